@@ -160,6 +160,14 @@ public final class ConsumerGroup {
     return truncates.following();
   }
 
+  /**
+   * The partitions that are paused at the first key of a new format, with the time at which it was
+   * captured.
+   */
+  public Map<TopicPartition, Long> atNewKeys() {
+    return keys.captureTimes();
+  }
+
   /** How soon an idle task must be called again, in order to notice another task's truncate. */
   public Optional<Duration> nextCheck() {
     return truncates.nextCheck();

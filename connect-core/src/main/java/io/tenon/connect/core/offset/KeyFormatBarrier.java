@@ -3,6 +3,7 @@ package io.tenon.connect.core.offset;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.offset.KeyFormats.KeyFormatState;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.time.Clock;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -64,6 +66,7 @@ final class KeyFormatBarrier {
 
   private static final class Boundary {
     final long timestamp;
+    final long captureTime;
     final int format;
 
     /** The other partitions' end offsets, after which they have no record of the old format. */
@@ -71,6 +74,7 @@ final class KeyFormatBarrier {
 
     Boundary(SinkRecord first, int format) {
       timestamp = Math.max(0, requireNonNullElse(first.timestamp(), 0L));
+      captureTime = Envelope.captureTime(first.value());
       this.format = format;
     }
   }
@@ -153,6 +157,19 @@ final class KeyFormatBarrier {
       LOG.debug("The state of the other partitions is not known for now", e);
     }
     positionsAreKnown = false;
+  }
+
+  /** When the record was captured at which each partition has stopped. */
+  Map<TopicPartition, Long> captureTimes() {
+    Map<TopicPartition, Long> times = new HashMap<>();
+    stops.forEach(
+        (partition, stop) ->
+            times.put(
+                partition,
+                stop.captureTime < 0
+                    ? TimeUnit.MILLISECONDS.toNanos(stop.timestamp)
+                    : stop.captureTime));
+    return times;
   }
 
   /** The partitions to keep paused. */

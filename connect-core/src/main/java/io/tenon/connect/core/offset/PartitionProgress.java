@@ -11,6 +11,7 @@ import java.util.stream.LongStream;
  * captured.
  *
  * @param cascades whether the partition may have deletes that cascade
+ * @param streams whether the last record that the writer has seen is not a row of a snapshot
  * @param position the first offset that the task's writer has not seen
  * @param time the time of the last record that it has seen
  * @param oldestWrite the time of the oldest waiting write to a row that a delete could cascade to
@@ -23,6 +24,7 @@ import java.util.stream.LongStream;
 public record PartitionProgress(
     State state,
     boolean cascades,
+    boolean streams,
     long position,
     long time,
     long oldestWrite,
@@ -33,7 +35,7 @@ public record PartitionProgress(
   /** The time of the oldest change when there is none. */
   public static final long NONE = Long.MAX_VALUE;
 
-  static final String PATTERN = "[a-z]+,(?:true|false)(?:,-?\\d+){7}";
+  static final String PATTERN = "[a-z]+(?:,true|,false){2}(?:,-?\\d+){7}";
 
   /** How the partition concerns the other tasks. */
   public enum State {
@@ -47,6 +49,11 @@ public record PartitionProgress(
     /** The partition is paused until changes that wait have been written. */
     BLOCKED,
     /**
+     * The partition is paused until the other partitions of its topic have written their older
+     * records.
+     */
+    FOLLOWING,
+    /**
      * A truncate waits in the partition, or the partition is paused for one in another of its
      * topic.
      */
@@ -55,13 +62,14 @@ public record PartitionProgress(
 
   public static PartitionProgress of(State state, long position) {
     return new PartitionProgress(
-        state, true, position, Long.MIN_VALUE, NONE, NONE, NONE, NONE, NONE);
+        state, true, false, position, Long.MIN_VALUE, NONE, NONE, NONE, NONE, NONE);
   }
 
   public PartitionProgress at(State newState, long newPosition, long readUpTo) {
     return new PartitionProgress(
         newState,
         cascades,
+        streams,
         newPosition,
         Math.max(time, readUpTo),
         oldestWrite,
@@ -76,19 +84,22 @@ public record PartitionProgress(
     return new PartitionProgress(
         State.valueOf(parts[0].toUpperCase(Locale.ROOT)),
         Boolean.parseBoolean(parts[1]),
-        Long.parseLong(parts[2]),
+        Boolean.parseBoolean(parts[2]),
         Long.parseLong(parts[3]),
         Long.parseLong(parts[4]),
         Long.parseLong(parts[5]),
         Long.parseLong(parts[6]),
         Long.parseLong(parts[7]),
-        Long.parseLong(parts[8]));
+        Long.parseLong(parts[8]),
+        Long.parseLong(parts[9]));
   }
 
   String text() {
     return state.name().toLowerCase(Locale.ROOT)
         + ","
         + cascades
+        + ","
+        + streams
         + LongStream.of(
                 position, time, oldestWrite, oldestCascade, oldestBarrier, oldestKeyChange, oldest)
             .mapToObj(number -> "," + number)

@@ -10,6 +10,7 @@ import io.tenon.connect.core.progress.Activity;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.transactional.OffsetStore;
+import io.tenon.connect.core.sink.watermark.Pauses;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
 import java.time.Duration;
 import java.util.Collection;
@@ -131,14 +132,11 @@ final class OffsetRestorer {
     return unrestored.isEmpty() && pendingSeeks.isEmpty();
   }
 
-  /** As {@link ConsumerGroup#atTruncates}. */
-  Map<TopicPartition, Long> atTruncates() {
-    return group == null ? Map.of() : group.atTruncates();
-  }
-
-  /** As {@link ConsumerGroup#truncating}. */
-  Set<TopicPartition> truncating() {
-    return group == null ? Set.of() : group.truncating();
+  /** Why partitions are paused, given those that wait until buffered records have been written. */
+  Pauses pauses(Set<TopicPartition> blocked) {
+    return group == null
+        ? new Pauses(blocked, Set.of(), Map.of(), Map.of())
+        : new Pauses(blocked, group.truncating(), group.atTruncates(), group.atNewKeys());
   }
 
   /** Whether no record at all may be read for now. */

@@ -16,7 +16,6 @@ import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
-import io.tenon.connect.core.sink.watermark.Pauses;
 import io.tenon.connect.core.sink.watermark.Unseen;
 import io.tenon.connect.core.sink.watermark.WatermarkExchange;
 import io.tenon.connect.core.sink.watermark.WatermarkTracker;
@@ -200,7 +199,10 @@ final class WritePipeline implements SinkPipeline {
     buffer.awaitRoom(buffer.held.isEmpty() ? ROOM_LIMIT : WatermarkTracker.INTERVAL);
     reportFailures();
     Set<TopicPartition> replaced = restorer.recreated();
-    if (!replaced.isEmpty() && buffer.isDrained() && deadLetters.isEmpty()) {
+    if (!replaced.isEmpty()
+        && buffer.isDrained()
+        && !buffer.held.hasAny(replaced)
+        && deadLetters.isEmpty()) {
       revoke(replaced);
       assign(replaced);
     }
@@ -281,13 +283,14 @@ final class WritePipeline implements SinkPipeline {
     tracker.crowded().stream().filter(assigned::contains).forEach(waiting::add);
     if (afterPoll && restorer.knowsPositions()) {
       tracker.advance(
-          assigned,
-          new Pauses(
-              restorer.pausesAll() ? assigned : waiting,
-              restorer.truncating(),
-              restorer.atTruncates()),
-          this::firstUnseen);
+          assigned, restorer.pauses(pausesAll() ? assigned : waiting), this::firstUnseen);
     }
+  }
+
+  /** The held records of a topic that was created again may need the other topics to go on. */
+  private boolean pausesAll() {
+    return restorer.pausesAll()
+        && !(restorer.knowsPositions() && buffer.held.hasAny(restorer.recreated()));
   }
 
   private Map<TopicPartition, Unseen> firstUnseen() {
@@ -376,12 +379,13 @@ final class WritePipeline implements SinkPipeline {
     restorer.restore();
     Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUnwritten));
     waiting.addAll(keyChanges.waiting());
+    waiting.addAll(restorer.recreated());
     if (watermarks != null) {
       trackWatermarks(watermarks, waiting, afterPoll);
     }
     waiting.addAll(inDoubt.toPause());
     Set<TopicPartition> held =
-        restorer.pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
+        pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
     if (!held.isEmpty()) {
       context.pause(held.toArray(TopicPartition[]::new));
     }

@@ -62,6 +62,9 @@ public final class DeliveryCursor {
 
   private boolean inSnapshot;
 
+  /** The offset at which a snapshot last started over, or -1. */
+  private long snapshotRestart = -1;
+
   /** Whether the cursor has seen any event other than the rows of an initial snapshot. */
   private boolean streamed;
 
@@ -92,6 +95,10 @@ public final class DeliveryCursor {
         && offset >= 0
         && kafkaOffset > offset
         && (!inSnapshot || delivery.startsSnapshot() || !event.position().equals(position));
+  }
+
+  public boolean restartedSnapshotAt(long kafkaOffset) {
+    return kafkaOffset == snapshotRestart;
   }
 
   /** Whether all events so far were rows of snapshots. */
@@ -174,6 +181,7 @@ public final class DeliveryCursor {
 
   private void add(Delivery delivery, long kafkaOffset, boolean atLastPosition) {
     SourceEvent event = delivery.event();
+    snapshotRestart = repeatsSnapshot(delivery, kafkaOffset) ? kafkaOffset : snapshotRestart;
     log.next(event, kafkaOffset, null, List.of());
     if (kafkaOffset <= offset) {
       redelivered.clear();

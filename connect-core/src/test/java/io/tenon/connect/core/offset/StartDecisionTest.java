@@ -82,10 +82,12 @@ class StartDecisionTest {
     assertThat(CommitMetadata.of(withKey.at(5))).isEqualTo(withKey);
     CommitMetadata withProgress =
         metadata.withProgress(
-            new PartitionProgress(PartitionProgress.State.TIED, true, 9, -1, 7, 6, 8, 5, 4));
+            new PartitionProgress(PartitionProgress.State.TIED, true, false, 9, -1, 7, 6, 8, 5, 4));
     assertThat(withProgress.at(5).metadata())
         .isEqualTo(
-            stored.metadata().replace(" cluster", " progress=tied,true,9,-1,7,6,8,5,4 cluster"));
+            stored
+                .metadata()
+                .replace(" cluster", " progress=tied,true,false,9,-1,7,6,8,5,4 cluster"));
     assertThat(CommitMetadata.of(withProgress.at(5))).isEqualTo(withProgress);
     assertThat(CommitMetadata.of(new OffsetAndMetadata(5, "another tool's note"))).isNull();
     assertThatThrownBy(() -> CommitMetadata.of(new OffsetAndMetadata(5, "tenon/3 more")))

@@ -33,7 +33,7 @@ final class OffsetTable {
   static final int FORMAT = 2;
   static final int WAITING_FORMAT = 3;
 
-  private static final String OF_KEY = " WHERE connector = ? AND topic = ? AND kafka_partition = ?";
+  static final String OF_KEY = " WHERE connector = ? AND topic = ? AND kafka_partition = ?";
 
   private static final String WITHOUT_WAITING =
       "CASE format_version WHEN " + WAITING_FORMAT + " THEN " + FORMAT + " ELSE format_version END";

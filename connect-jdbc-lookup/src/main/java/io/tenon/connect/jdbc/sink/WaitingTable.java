@@ -1,5 +1,7 @@
 package io.tenon.connect.jdbc.sink;
 
+import static io.tenon.connect.jdbc.sink.OffsetTable.OF_KEY;
+
 import io.tenon.connect.core.record.OffsetSet;
 import io.tenon.connect.core.store.OffsetsMovedException;
 import io.tenon.connect.core.store.StoredOffset;
@@ -23,8 +25,6 @@ import java.util.TreeMap;
  */
 final class WaitingTable {
   static final List<String> PRIVILEGES = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
-
-  private static final String OF_KEY = " WHERE connector = ? AND topic = ? AND kafka_partition = ?";
 
   private final String connector;
   private final String table;
@@ -56,12 +56,17 @@ final class WaitingTable {
 
   /**
    * Replaces the blocks that have changed, by compare-and-set. That fences a zombie task which
-   * writes a waiting change, and so does not move its partition's next offset.
+   * writes a waiting change, or a provisional row for one, and so does not move its partition's
+   * next offset.
    */
   void move(Connection connection, RowKey key, StoredOffset.Move move) throws SQLException {
     SortedMap<Long, BitSet> from = move.from().waiting().blocks();
     SortedMap<Long, BitSet> to = move.to().waiting().blocks();
-    if (from.isEmpty() && !to.isEmpty()) {
+    if (move.from().equals(move.to())
+        && !from.isEmpty()
+        && !read(connection, key).blocks().equals(from)) {
+      throw new OffsetsMovedException(move.from().partition());
+    } else if (from.isEmpty() && !to.isEmpty()) {
       // Altering a connector's offsets leaves rows behind.
       Queries.update(
           connection, "DELETE FROM " + table + OF_KEY, connector, key.topic(), key.partition());

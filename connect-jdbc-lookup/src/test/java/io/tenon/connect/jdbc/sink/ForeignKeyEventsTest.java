@@ -54,6 +54,33 @@ class ForeignKeyEventsTest {
   }
 
   @Test
+  void parentOutlivesTheChangesOfAChildThatHasNoKey() {
+    db.execute("CREATE TABLE notes (p_id int REFERENCES p, n int)");
+    SinkRun sink = db.intolerantSink();
+    String first = "{'p_id':2,'n':1}";
+    String second = "{'p_id':2,'n':2}";
+
+    events.create(TWO, TWO).addTo(sink.topic("p").at(1));
+    events.create(null, first).addTo(sink.topic("notes").at(2));
+    events.update(null, first, second).addTo(sink.at(3));
+    events.delete(null, second).addTo(sink.at(4));
+    events.delete(TWO, TWO).addTo(sink.topic("p").at(5)).flush();
+
+    assertThat(db.rows("SELECT id FROM p UNION ALL SELECT n FROM notes")).containsExactly("1");
+  }
+
+  @Test
+  void childrenFollowAChangedKeyThatTheTargetDoesNotCascade() {
+    db.execute("INSERT INTO t VALUES (1, 1)");
+    SinkRun sink = db.intolerantSink();
+
+    events.changeKey(ONE, TWO, TWO).forEach(half -> half.addTo(sink.topic("p").at(1)));
+    events.update(ONE, null, "{'id':1,'p_id':2}").addTo(sink.topic("t").at(2)).flush();
+
+    assertThat(db.rows("SELECT id FROM p UNION ALL SELECT p_id FROM t")).containsExactly("2", "2");
+  }
+
+  @Test
   void parentOutlivesAnEarlierChangeOfKeyOfItsChild() {
     SinkRun sink = db.intolerantSink();
     CapturedRecord create = events.create(ONE, "{'id':1,'p_id':1,'body':'large'}");

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.core.store.OffsetsMovedException;
+import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
 import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.SinkRun;
@@ -65,6 +67,23 @@ class ForeignKeysTest {
     assertThatThrownBy(sink.add(null, "{'op':'t','source':{'schema':'public','table':'p'}}")::flush)
         .hasMessageContaining("truncate.enabled=false");
     assertThat(db.rows("TABLE t")).containsExactly("1|7");
+  }
+
+  @Test
+  void provisionalWriteOfAZombieIsFenced() {
+    db.execute(PARENT_AND_CHILD);
+    SinkRun owner = db.upsertSink("name=fenced").add(1, "{'p_id':7}").add(2, "{'p_id':null}");
+    Await.until(
+        "the second row", () -> owner.put().committable() == 0 && !db.rows("TABLE t").isEmpty());
+    JdbcTableStore zombie = db.store("name=fenced");
+    StoredOffset seen = zombie.offsets(List.of(new TopicPartition("t", 0))).get(0);
+    List<StoredOffset.Move> fence = List.of(new StoredOffset.Move(seen, seen));
+    zombie.write(List.of(), fence);
+
+    owner.topic("p").add(7, "{}").flush();
+
+    assertThatThrownBy(() -> zombie.write(List.of(), fence))
+        .isInstanceOf(OffsetsMovedException.class);
   }
 
   @Test

@@ -57,6 +57,36 @@ class SinkSchemaDoubtsTest {
   }
 
   @Test
+  void rowsOfTheSameBatchCountAsOldRows() {
+    SinkRun sink = replica();
+    new SourceRow(1).into(sink);
+    row(2, NOW, ALTERED).into(sink);
+
+    Await.until(
+        "the question",
+        () ->
+            sink.put().committable() == 1
+                && sink.tableMetrics(table, "stopped-partitions").equals(List.of(1L)));
+    assertThat(db.rows("SELECT * FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void recordsAfterADoubtAreNotWrittenToATableWithForeignKeys() {
+    db.execute(
+        "CREATE TABLE tree (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES tree (id))");
+    SinkRun sink = replica().topic("other").topic("t");
+    new SourceRow(1).with("tier", "gold").into(sink).flush();
+    new SourceRow(2).with("segment", "tin").into(sink);
+    sink.route("tree", null, "{'id':7}");
+    new SourceRow(1).into(sink.topic("other"));
+
+    Await.until("the other table", () -> sink.put().committable() == 2);
+    assertThat(db.rows("SELECT * FROM tree")).isEmpty();
+    assertThat(db.rows("SELECT next_offset FROM tenon_offsets WHERE topic = 't'"))
+        .containsExactly("1");
+  }
+
+  @Test
   void timeThatTwoOldRowsShowIsGivenToAllOfThem() {
     SinkRun sink = oldRows();
     Runnable events =

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
@@ -93,6 +94,22 @@ class ForeignKeysIT {
     assertThat(cluster.deadLetters()).extracting(ConsumerRecord::key).containsExactly("1");
     assertThat(cluster.database.rows("SELECT id FROM a UNION TABLE b ORDER BY 1"))
         .containsExactly("2", "3");
+  }
+
+  @Tag("campaign")
+  @Test
+  void rowsThatReferAheadPastTheBufferStopTheTaskUntilTheBufferIsRaised() {
+    cluster.database.execute("CREATE TABLE a (id int PRIMARY KEY, up int REFERENCES a)");
+    TOPICS.create(topicOf("a"), 1);
+    IntStream.range(0, 5_000)
+        .forEach(id -> TOPICS.send(topicOf("a"), Integer.toString(id), "{\"up\":4999}"));
+
+    submit("insert.mode=upsert", "foreign.key.wait.ms=0", "buffer.max.bytes=" + BUFFER_BYTES);
+    assertThat(cluster.awaitFailure(WORKER)).contains("buffer.max.bytes");
+    submit("insert.mode=upsert");
+
+    Await.until("all rows", () -> cluster.database.number("SELECT count(up) FROM a") == 5_000);
+    assertThat(cluster.deadLetters()).isEmpty();
   }
 
   private void submit(String... settings) {

@@ -51,6 +51,10 @@ public final class HeldRecords {
     return byPartition.isEmpty();
   }
 
+  public synchronized boolean hasAny(Set<TopicPartition> partitions) {
+    return partitions.stream().anyMatch(byPartition::containsKey);
+  }
+
   synchronized long bytes() {
     return bytes;
   }

@@ -140,9 +140,9 @@ public final class RecordBuffer {
     return pending.isEmpty() && unwritten.isEmpty() && rejected.isEmpty() && held.isEmpty();
   }
 
-  /** Whether only parked records remain. */
+  /** Whether only parked and held records remain. */
   public synchronized boolean isDrained() {
-    return isWritten() && rejected.isEmpty() && held.isEmpty();
+    return isWritten() && rejected.isEmpty();
   }
 
   public synchronized long bytes() {

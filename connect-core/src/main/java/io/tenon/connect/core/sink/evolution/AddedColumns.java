@@ -27,9 +27,16 @@ final class AddedColumns {
   /** All of the task's partitions of the table add to the same evidence. */
   private @Nullable OldRowEvidence evidence;
 
+  private boolean getsOldRows;
+
   AddedColumns(Table table, SinkOptions options) {
     this.table = table;
     this.options = options;
+  }
+
+  /** A record with no new column is on its way to the table, which may still be empty. */
+  void noteOldRow() {
+    getsOldRows = true;
   }
 
   /** Throws {@link TableInDoubtException} if the old rows' values are not known. */
@@ -40,7 +47,7 @@ final class AddedColumns {
     List<NewColumn> unknown =
         missing.stream().filter(column -> hasUnknownValues(column, record)).distinct().toList();
     warnOfZeros(added, record);
-    if (!unknown.isEmpty() && store.hasRows(table)) {
+    if (!unknown.isEmpty() && (getsOldRows || store.hasRows(table))) {
       store.checkUnchanged(table);
       throw new TableInDoubtException(table, record, question(unknown), evidence(added, unknown));
     }

@@ -123,6 +123,7 @@ public final class TableEvolution {
       added.add(record, missing, store);
       throw new TableChangedException(table);
     }
+    added.noteOldRow();
     List<ColumnChange> dropped = lastRow.plan.dropped;
     if (!dropped.isEmpty()) {
       throw alter(dropped.get(0), store);

@@ -46,6 +46,7 @@ final class BacklogTally {
             ? PartitionProgress.State.TRUNCATING
             : PartitionProgress.State.TIED,
         reached.cascades(),
+        reached.streams(),
         reached.position(),
         reached.time(),
         writes.getOrDefault(partition, PartitionProgress.NONE),
@@ -81,7 +82,12 @@ final class BacklogTally {
   }
 
   private void addWrite(WaitingRecord record, WaitingChange write) {
-    if (write.ties().cascadesFromParent && !record.seemsOrphaned) {
+    // No later change can replace the second kind of write if its parent is deleted first.
+    boolean precedesDeletes =
+        write.ties().cascadesFromParent
+            || record.changes.size() > 1
+            || record.first().keyless() != null;
+    if (precedesDeletes && !record.seemsOrphaned) {
       writes.merge(record.partition(), record.time, Math::min);
     }
     if (record.reusesKey && !record.seemsOrphaned) {

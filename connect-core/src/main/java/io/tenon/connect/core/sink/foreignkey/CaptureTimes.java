@@ -18,10 +18,10 @@ final class CaptureTimes {
   private final Map<TopicPartition, Reached> reached = new HashMap<>();
 
   /**
-   * The offset after a partition's last held record, that record's time, and whether any of its
-   * tables may cascade.
+   * The offset after a partition's last held record, that record's time, whether any of its tables
+   * may cascade, and whether that record is not a row of a snapshot.
    */
-  record Reached(long position, long time, boolean cascades) {}
+  record Reached(long position, long time, boolean cascades, boolean streams) {}
 
   private static final class Latest {
     long stated = Long.MIN_VALUE;
@@ -56,7 +56,9 @@ final class CaptureTimes {
               || record.first().route.isRenamed()
               || (before != null && before.cascades);
       reached.put(
-          record.partition(), new Reached(record.first().offset + 1, record.time, cascades));
+          record.partition(),
+          new Reached(
+              record.first().offset + 1, record.time, cascades, !record.first().isSnapshotRow()));
     }
   }
 

@@ -101,6 +101,12 @@ final class CycleBreaker {
                 StatementBatch.Kind.DELETE, keyShape(change, IntStream.empty()), change.row())));
   }
 
+  boolean lacksParentInCycle(WaitingRecord record) {
+    return record.changes.stream()
+        .flatMap(change -> probe.missingParents(change).stream())
+        .anyMatch(KeyEnd::cyclic);
+  }
+
   /** Whether the record lacks a parent that can be written only in the same transaction. */
   boolean needsOneTransaction(WaitingRecord record) {
     return record.changes.stream()

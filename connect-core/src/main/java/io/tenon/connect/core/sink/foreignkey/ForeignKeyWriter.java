@@ -79,8 +79,13 @@ public final class ForeignKeyWriter implements BatchWriter {
 
   @Override
   public void writeNext() throws InterruptedException {
+    giveBackStopped();
     boolean hasBatch = queues.isEmpty() || awaitWork();
     List<BufferedRecord> batch = hasBatch ? context.nextBatch(Duration.ZERO) : List.of();
+    if (hasBatch && batch.isEmpty()) {
+      // The batch was void. A round could store an offset past its other records.
+      return;
+    }
     context.activity().begin(() -> "the tables that foreign keys tie");
     mapper.startBatch();
     pause.dueNow();
@@ -174,6 +179,29 @@ public final class ForeignKeyWriter implements BatchWriter {
     publishBacklog();
     context.buffer().hold(tied.stream().flatMap(record -> record.results.stream()).toList());
     return batch.stream().filter(record -> !record.isHeld()).toList();
+  }
+
+  /**
+   * Held records from a partition's stop on return to the buffer's queue, which drops them with the
+   * others.
+   */
+  private void giveBackStopped() {
+    if (queues.isEmpty() || context.stopped().isEmpty()) {
+      return;
+    }
+    List<BufferedRecord> stopped =
+        queues.stream()
+            .filter(record -> context.stopped().isStopped(record.first()))
+            .flatMap(record -> record.results.stream())
+            .toList();
+    if (!stopped.isEmpty()) {
+      context.buffer().release(stopped);
+      context.buffer().add(stopped);
+      queues.removeIf(record -> !record.first().isHeld());
+      publishBacklog();
+      exchange.crowded = context.buffer().held.crowded();
+      report.abandon();
+    }
   }
 
   /** Another task may have written held records, or this one in a commit whose reply was lost. */

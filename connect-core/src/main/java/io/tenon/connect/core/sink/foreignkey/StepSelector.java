@@ -90,7 +90,10 @@ final class StepSelector {
     allLeft.add(record);
     for (WaitingChange change : record.changes) {
       leave(record, change.row());
-      leave(record, change.keyChange());
+      // If the target does not move the children to the new key, their own changes need it first.
+      if (!(record.seemsOrphaned && record.obstacle == Obstacle.HAS_CHILDREN)) {
+        leave(record, change.keyChange());
+      }
     }
   }
 

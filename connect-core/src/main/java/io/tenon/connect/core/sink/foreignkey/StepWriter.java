@@ -130,6 +130,9 @@ final class StepWriter {
       record.results.forEach(transaction::add);
       transaction.countChanges(Math.min(record.changes.size(), record.results.size()));
     }
+    if (step.records().isEmpty()) {
+      step.changes().forEach(change -> transaction.fence(change.record()));
+    }
     step.changes().forEach(transaction::write);
   }
 

@@ -40,7 +40,7 @@ record WaitingChange(
       for (int i = 0; i < parents.length; i++) {
         parents[i] = ties.toParents.get(i).identityIn(values, change.shape());
       }
-      if (key == null && change.record().keyless() != null && !change.truncates()) {
+      if (key == null && change.record().keyless() != null) {
         key = Keys.identity(values, IntStream.range(0, values.length).toArray());
       }
       key = key == null ? primaryKeyIn(values, ties.table) : key;

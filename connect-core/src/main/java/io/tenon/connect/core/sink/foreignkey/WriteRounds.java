@@ -94,7 +94,7 @@ final class WriteRounds {
             .toList();
     Map<WaitingRecord, WaitingChange> provisional = new HashMap<>();
     for (WaitingRecord record : tried) {
-      requireOneTask(record, watermark);
+      requireTrueOrphan(record, watermark);
       if (record.truncates() && record.obstacle == WaitingRecord.Obstacle.HAS_CHILDREN) {
         throw refusedTruncate(
             record,
@@ -132,7 +132,20 @@ final class WriteRounds {
         && record.obstacle != WaitingRecord.Obstacle.EARLIER_CHANGE;
   }
 
-  private void requireOneTask(WaitingRecord record, SinkWatermark watermark) {
+  /**
+   * Stops the task if the record's parent may exist, and only the sink's limits keep it from being
+   * written.
+   */
+  private void requireTrueOrphan(WaitingRecord record, SinkWatermark watermark) {
+    if (watermark.blocked() && cycles.lacksParentInCycle(record)) {
+      throw new MisconfigurationException(
+          record.first().position()
+              + ": the parent of this row of "
+              + record.home.table.name()
+              + " may come later, but the rows that wait for later parents fill the buffer; raise"
+              + " buffer.max.bytes, of which a worker's sink tasks together get up to a quarter of"
+              + " its heap, or drop the foreign key until the table is loaded");
+    }
     if (!watermark.onlyTask() && cycles.needsOneTransaction(record)) {
       throw new MisconfigurationException(
           record.first().position()

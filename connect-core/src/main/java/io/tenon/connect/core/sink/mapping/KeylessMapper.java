@@ -98,7 +98,7 @@ final class KeylessMapper {
   /** Moves the cursor. Events that are spread over several partitions have none. */
   Action actionFor(BufferedRecord record, Table table) {
     return requireNonNull(record.keyless()).inOrder()
-        ? redeliveries.ofKeyless(record, table, appliesRereads(table))
+        ? redeliveries.ofKeyless(record, table, appliesRereads())
         : Action.APPLY;
   }
 
@@ -107,12 +107,9 @@ final class KeylessMapper {
     return !delete.isChangeEvent() || delete.isDeleteOfNoRow() || !options.deletes();
   }
 
-  /**
-   * Offsets that are stored with the rows are read again only after the user has moved them. And a
-   * change that waits for a foreign key is written after its cursor, which then proves nothing.
-   */
-  private boolean appliesRereads(Table table) {
-    return !options.upserts() && (options.exactlyOnce() || !table.relatedTables().isEmpty());
+  /** Offsets that are stored with the rows are read again only after the user has moved them. */
+  private boolean appliesRereads() {
+    return !options.upserts() && options.exactlyOnce();
   }
 
   private static BufferedRecord formerRow(BufferedRecord record, KeylessEvent event, Table table) {

@@ -158,7 +158,10 @@ final class Redeliveries {
               + " and restart the task");
     }
     Verdict verdict = cursor.next(delivery, record.offset);
-    if (verdict == Verdict.REREAD && (appliesRereads || !hasRows(table))) {
+    if (verdict == Verdict.REREAD && !table.relatedTables().isEmpty()) {
+      // The record has waited for a foreign key, and the cursor is rightly at the later ones.
+      return cursor.restartedSnapshotAt(record.offset) ? Action.REPLACE_ROWS : Action.APPLY;
+    } else if (verdict == Verdict.REREAD && (appliesRereads || !hasRows(table))) {
       cursor = cursor.restarted();
       all.moving.put(originOf(record, delivery), cursor);
       verdict = cursor.next(delivery, record.offset);

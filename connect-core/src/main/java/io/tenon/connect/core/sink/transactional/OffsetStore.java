@@ -26,6 +26,12 @@ public interface OffsetStore {
       return false;
     }
 
+    /**
+     * Makes the transaction fail if another task has written in this record's partition, though it
+     * does not write the record.
+     */
+    default void fence(BufferedRecord waiting) {}
+
     default List<StoredOffset.Move> moves() {
       return List.of();
     }

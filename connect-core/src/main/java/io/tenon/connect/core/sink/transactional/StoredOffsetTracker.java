@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -165,6 +167,7 @@ public final class StoredOffsetTracker implements OffsetStore {
   private final class OffsetUpdate implements Update {
     private final Map<TopicPartition, Progress> partitions = new HashMap<>();
     private final Function<TopicPartition, long[]> held;
+    private final Set<TopicPartition> fenced = new HashSet<>();
     private @Nullable Progress recent;
 
     OffsetUpdate(Function<TopicPartition, long[]> held) {
@@ -178,13 +181,25 @@ public final class StoredOffsetTracker implements OffsetStore {
       return covers(progress.entry, record);
     }
 
+    @Override
+    public void fence(BufferedRecord waiting) {
+      fenced.add(waiting.route.source());
+    }
+
     /** All tasks use the same order, since each move locks a row. */
     @Override
     public List<StoredOffset.Move> moves() {
       partitions.forEach((partition, progress) -> progress.finish(held.apply(partition)));
-      return partitions.values().stream()
-          .filter(progress -> !progress.reached.equals(progress.entry.stored))
-          .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached))
+      Stream<StoredOffset.Move> checks =
+          fenced.stream()
+              .filter(partition -> !partitions.containsKey(partition))
+              .map(partition -> requireNonNull(entries.get(partition)).stored)
+              .map(stored -> new StoredOffset.Move(stored, stored));
+      return Stream.concat(
+              checks,
+              partitions.values().stream()
+                  .filter(progress -> !progress.reached.equals(progress.entry.stored))
+                  .map(progress -> new StoredOffset.Move(progress.entry.stored, progress.reached)))
           .sorted(Comparator.comparing(move -> move.from().partition().toString()))
           .toList();
     }

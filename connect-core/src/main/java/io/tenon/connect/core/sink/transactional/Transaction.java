@@ -34,6 +34,11 @@ public final class Transaction {
     return !offsets.add(record);
   }
 
+  /** For a change that does not complete its record. A zombie task must not write that either. */
+  public void fence(BufferedRecord waiting) {
+    offsets.fence(waiting);
+  }
+
   public List<BufferedRecord> records() {
     return records;
   }

@@ -29,6 +29,8 @@ final class CatchUpMarks {
   /** Past this number, a new mark replaces the newest one, whose records then wait longer. */
   private static final int MAX_MARKS = 256;
 
+  private static final Set<State> PAUSED = Set.of(State.BLOCKED, State.FOLLOWING, State.TRUNCATING);
+
   private final long waitNanos;
   private final Clock clock;
   private final Timer timer;
@@ -167,6 +169,11 @@ final class CatchUpMarks {
     return oldest != null && checkedAt - oldest.quietSince >= duration.toNanos();
   }
 
+  /** Whether the partition has been read up to the oldest mark. */
+  boolean isAtEnd(TopicPartition partition, PartitionProgress progress) {
+    return !marks.isEmpty() && marks.element().isReached(partition, progress);
+  }
+
   long caughtUp() {
     return caughtUp;
   }
@@ -188,7 +195,6 @@ final class CatchUpMarks {
   private boolean isQuiet(Mark mark, TopicPartition partition, PartitionProgress progress) {
     return progress.state() != State.WRITING
         && (mark.isReached(partition, progress)
-            || ((progress.state() == State.BLOCKED || progress.state() == State.TRUNCATING)
-                && progress.equals(previous.get(partition))));
+            || (PAUSED.contains(progress.state()) && progress.equals(previous.get(partition))));
   }
 }

@@ -16,13 +16,16 @@ import org.jspecify.annotations.Nullable;
  *     sequence arrived
  * @param expired the records up to this sequence have also waited for {@code foreign.key.wait.ms}
  *     since then
+ * @param blocked whether waiting records fill the buffer, and keep a partition from being read to
+ *     its end
  */
 public record SinkWatermark(
     ReadTimes read,
     @Nullable TopicPartition laggard,
     List<PartitionProgress> others,
     long caughtUp,
-    long expired) {
+    long expired,
+    boolean blocked) {
   private static final long NEVER = Long.MIN_VALUE;
 
   /** Until the other tasks have been asked, any of them may have a change that must go first. */
@@ -34,6 +37,7 @@ public record SinkWatermark(
               new PartitionProgress(
                   PartitionProgress.State.UNKNOWN,
                   true,
+                  false,
                   0,
                   NEVER,
                   NEVER,
@@ -42,7 +46,8 @@ public record SinkWatermark(
                   NEVER,
                   NEVER)),
           0,
-          0);
+          0,
+          false);
 
   /**
    * The times up to which some of the connector's partitions have been read.

@@ -46,6 +46,7 @@ public final class WatermarkTracker {
   private final CatchUpMarks marks;
   private final ReadWatermark read;
   private final TruncateClearance truncates;
+  private final SnapshotWatch snapshots;
   private final Map<TopicPartition, PartitionProgress> published = new HashMap<>();
 
   /** Whether something may have changed since the last check. */
@@ -60,6 +61,7 @@ public final class WatermarkTracker {
     timerWithoutTies = new Timer(clock);
     marks = new CatchUpMarks(wait, clock);
     read = new ReadWatermark();
+    snapshots = new SnapshotWatch(group, wait, clock);
     truncates = new TruncateClearance(group);
   }
 
@@ -156,10 +158,7 @@ public final class WatermarkTracker {
       return PartitionProgress.of(State.UNTIED, 0);
     }
     long position = queued == null ? group.position(partition) : queued.offset();
-    long readUpTo =
-        queued == null
-            ? paused.atTruncates().getOrDefault(partition, Long.MIN_VALUE)
-            : queued.readUpTo();
+    long readUpTo = queued == null ? paused.readUpTo(partition) : queued.readUpTo();
     PartitionProgress known = tied == null ? PartitionProgress.of(State.UNKNOWN, position) : tied;
     return known.at(stateOf(partition, known.state(), paused), position, readUpTo);
   }
@@ -170,6 +169,8 @@ public final class WatermarkTracker {
       return State.WRITING;
     } else if (inBacklog == State.TRUNCATING || paused.truncating().contains(partition)) {
       return State.TRUNCATING;
+    } else if (paused.atNewKeys().containsKey(partition)) {
+      return State.FOLLOWING;
     }
     return paused.blocked().contains(partition) ? State.BLOCKED : inBacklog;
   }
@@ -194,11 +195,19 @@ public final class WatermarkTracker {
       read.advance(tied, marks, backlog.needsRead());
     }
     marks.advance(tied, backlog);
+    boolean inSnapshot =
+        marks.caughtUp() >= backlog.oldest()
+            && snapshots.isRunning(tied.values(), group.partitions(tied.keySet()));
     return new SinkWatermark(
         read.times(),
         read.laggard(),
         List.copyOf(others.values()),
         marks.caughtUp(),
-        marks.expired());
+        inSnapshot ? 0 : marks.expired(),
+        tied.entrySet().stream()
+            .anyMatch(
+                each ->
+                    each.getValue().state() == State.BLOCKED
+                        && !marks.isAtEnd(each.getKey(), each.getValue())));
   }
 }

@@ -123,7 +123,8 @@ public final class StoppedPartitions {
     return true;
   }
 
-  private boolean isStopped(BufferedRecord record) {
+  /** Whether the record is at or after the one at which its partition has stopped. */
+  public boolean isStopped(BufferedRecord record) {
     Stop stop = stops.get(record.route.source());
     return stop != null && record.offset >= stop.record.offset;
   }
@@ -205,7 +206,10 @@ public final class StoppedPartitions {
   public void failIfAllStopped(Collection<TopicPartition> assignment) {
     Set<TopicPartition> asking =
         partitions(stop -> !stop.settled && !stop.buffered && !stop.doubt.wantsLaterRecords());
-    if (!asking.isEmpty() && asking.containsAll(assignment) && buffer.isDrained()) {
+    if (!asking.isEmpty()
+        && asking.containsAll(assignment)
+        && buffer.isDrained()
+        && buffer.held.isEmpty()) {
       throw new ConnectException(questions(stop -> true));
     }
   }

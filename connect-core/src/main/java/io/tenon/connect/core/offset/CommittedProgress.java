@@ -29,6 +29,8 @@ record CommittedProgress(WorkerConsumer consumer, GroupOffsets offsets) implemen
 
   @Override
   public Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
+    // A parent may be in a topic that the pattern has not found yet.
+    consumer.keepMetadataFresh();
     return consumer.endOffsets(partitions);
   }
 

@@ -50,7 +50,7 @@ class ForeignKeysTest {
         .containsExactly("1|5", "5|1", "6|1");
     assertThat(sink.deadLetters()).singleElement().asString().startsWith("d-0@1");
 
-    sink.add(1, null).topic("t").add(5, null).add(6, null).flush();
+    sink.at(1).add(1, null).topic("t").at(2).add(5, null).add(6, null).flush();
 
     assertThat(db.rows("TABLE d UNION ALL TABLE t")).isEmpty();
     assertThat(sink.deadLetters()).hasSize(1);

@@ -8,6 +8,7 @@ import io.tenon.connect.it.fixture.SharedCluster;
 import io.tenon.connect.localstack.fixture.SimulatedShop;
 import io.tenon.connect.localstack.fixture.SimulatedShop.Deletes;
 import io.tenon.connect.localstack.process.Await;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -94,6 +95,28 @@ class ForeignKeysIT {
     assertThat(cluster.deadLetters()).extracting(ConsumerRecord::key).containsExactly("1");
     assertThat(cluster.database.rows("SELECT id FROM a UNION TABLE b ORDER BY 1"))
         .containsExactly("2", "3");
+  }
+
+  @Tag("campaign")
+  @Test
+  void pausedConnectorHasNotCaughtUp() {
+    cluster.database.execute(
+        "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY REFERENCES a)");
+    Stream.of("a", "b").forEach(table -> TOPICS.create(topicOf(table), 1));
+    TOPICS.send(topicOf("b"), "1", "{}");
+    TOPICS.send(topicOf("a"), "2", "{}");
+    submit("insert.mode=upsert", "foreign.key.wait.ms=4000", "tasks.max=1");
+    cluster.awaitCommitted(WORKER, 1);
+    Await.pause(Duration.ofSeconds(1));
+
+    WORKER.api().call("PUT", "/connectors/" + cluster.name + "/pause", null);
+    Await.until("the pause", () -> WORKER.api().taskStates(cluster.name).contains("PAUSED"));
+    TOPICS.send(topicOf("a"), "1", "{}");
+    Await.pause(Duration.ofSeconds(7));
+    WORKER.api().call("PUT", "/connectors/" + cluster.name + "/resume", null);
+
+    cluster.awaitCommitted(WORKER, 3);
+    assertThat(cluster.database.rows("TABLE b")).containsExactly("1");
   }
 
   @Tag("campaign")

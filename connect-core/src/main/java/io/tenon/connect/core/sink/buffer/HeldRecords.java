@@ -55,6 +55,11 @@ public final class HeldRecords {
     return partitions.stream().anyMatch(byPartition::containsKey);
   }
 
+  /** The heap of the held records, and what holding so many more would add to their own. */
+  synchronized long bytesWith(int more) {
+    return isEmpty() ? 0 : bytes + (long) more * OVERHEAD;
+  }
+
   synchronized long bytes() {
     return bytes;
   }

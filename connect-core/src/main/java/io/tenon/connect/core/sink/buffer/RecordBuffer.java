@@ -421,7 +421,8 @@ public final class RecordBuffer {
   /** Held records never keep all others out, since they may be waiting for one of those. */
   @GuardedBy("this")
   private boolean isFullForStages() {
-    return bytes - parkedBytes >= Math.max(1, maxBytes.getAsLong() - held.bytes())
+    return bytes - parkedBytes
+            >= Math.max(1, maxBytes.getAsLong() - held.bytesWith(unwritten.size()))
         || unwritten.size() - parked >= 2L * batchSize;
   }
 

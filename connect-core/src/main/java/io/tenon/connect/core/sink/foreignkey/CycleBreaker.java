@@ -51,10 +51,13 @@ final class CycleBreaker {
   List<WriteStep> steps(WaitingQueues queues, SinkWatermark watermark) {
     List<WaitingRecord> orphans = stuck(queues, Obstacle.MISSING_PARENT);
     List<WaitingRecord> inCycles = withWaitingParents(orphans);
-    // The rest of a cycle may be waiting in another task.
+    // The rest of a cycle may be waiting in another task, or be unread behind a full buffer.
     List<WaitingRecord> candidates = new ArrayList<>(inCycles);
     orphans.stream()
-        .filter(record -> !watermark.onlyTask() && record.sequence <= watermark.caughtUp())
+        .filter(
+            record ->
+                (!watermark.onlyTask() || watermark.blocked())
+                    && record.sequence <= watermark.caughtUp())
         .forEach(candidates::add);
     List<WaitingRecord> deletes =
         stuck(queues, Obstacle.HAS_CHILDREN).stream()
@@ -251,7 +254,9 @@ final class CycleBreaker {
     List<WaitingRecord> inOrder =
         records.stream()
             .filter(record -> record.isFirstOfRow)
-            .sorted(Comparator.comparingLong(record -> record.time))
+            .sorted(
+                Comparator.comparingInt(CycleBreaker::rankOf)
+                    .thenComparingLong(record -> record.time))
             .toList();
     return Stream.of(
         new WriteStep(
@@ -278,6 +283,13 @@ final class CycleBreaker {
         : Stream.of(
             WriteStep.provisional(
                 truncate.rewritten(StatementBatch.Kind.TRUNCATE, shape, truncate.change().row())));
+  }
+
+  /** The keys that are not deferred want parents written first, and deleted last. */
+  private static int rankOf(WaitingRecord record) {
+    return record.changes.get(0).deletes()
+        ? -record.home.immediateDepth
+        : record.home.immediateDepth;
   }
 
   private static TableChange lastChange(WaitingRecord record) {

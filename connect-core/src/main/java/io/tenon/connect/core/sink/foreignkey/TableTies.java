@@ -34,6 +34,9 @@ final class TableTies {
    */
   final int depth;
 
+  /** The same, by the keys that are not deferred. */
+  final int immediateDepth;
+
   /**
    * Whether deleting one of its rows, or changing its key, can delete or change rows that refer to
    * it.
@@ -89,6 +92,8 @@ final class TableTies {
       }
     }
     depth = ancestors.size();
+    immediateDepth =
+        ancestorsOf(table.name(), keys.stream().filter(key -> !key.deferred()).toList()).size();
     keyFollowsParent =
         toParents.stream()
             .anyMatch(

@@ -13,7 +13,9 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when the connector has caught up with a waiting record. A <i>mark</i> holds the end offsets
@@ -39,7 +41,12 @@ final class CatchUpMarks {
   private long newestAtLastInterval;
   private long checkedAt;
   private long caughtUp;
+  private long waitsSince;
+  private long overdue;
   private long expired;
+
+  /** The end offsets as they were when records became overdue. */
+  private @Nullable Mark lastCall;
 
   private static final class Mark {
     final long sequence;
@@ -51,9 +58,9 @@ final class CatchUpMarks {
     /** Since when every partition has been at its end offset, or paused and unmoved. */
     long quietSince;
 
-    Mark(Backlog backlog, Map<TopicPartition, Long> ends, long now) {
-      sequence = backlog.newest();
-      time = backlog.needsRead();
+    Mark(long sequence, long time, Map<TopicPartition, Long> ends, long now) {
+      this.sequence = sequence;
+      this.time = time;
       this.ends = ends;
       quietSince = now;
     }
@@ -68,6 +75,7 @@ final class CatchUpMarks {
     waitNanos = TimeUnit.NANOSECONDS.convert(wait);
     this.clock = clock;
     timer = new Timer(clock);
+    waitsSince = clock.nanoTime();
   }
 
   /**
@@ -103,7 +111,7 @@ final class CatchUpMarks {
     if (marks.size() == MAX_MARKS) {
       marks.removeLast();
     }
-    marks.add(new Mark(backlog, ends, clock.nanoTime()));
+    marks.add(new Mark(backlog.newest(), backlog.needsRead(), ends, clock.nanoTime()));
   }
 
   /**
@@ -135,14 +143,17 @@ final class CatchUpMarks {
     return Long.MIN_VALUE;
   }
 
-  void advance(Map<TopicPartition, PartitionProgress> partitions, Backlog backlog) {
+  void advance(
+      Map<TopicPartition, PartitionProgress> partitions,
+      Backlog backlog,
+      boolean onlyTask,
+      Supplier<Map<TopicPartition, Long>> ends) {
     while (marks.size() > 1 && marks.element().sequence < backlog.oldest()) {
       marks.remove();
     }
     long now = clock.nanoTime();
     for (Mark mark : marks) {
-      if (!partitions.entrySet().stream()
-          .allMatch(each -> isQuiet(mark, each.getKey(), each.getValue()))) {
+      if (!isQuiet(mark, partitions)) {
         mark.quietSince = now;
         continue;
       }
@@ -155,10 +166,11 @@ final class CatchUpMarks {
       if (now - mark.quietSince >= Math.min(patience, SETTLING.toNanos())) {
         caughtUp = Math.max(caughtUp, mark.sequence);
       }
-      if (now - mark.quietSince >= patience) {
-        expired = Math.max(expired, mark.sequence);
+      if (Math.min(now - mark.quietSince, now - waitsSince) >= patience) {
+        overdue = Math.max(overdue, mark.sequence);
       }
     }
+    expire(partitions, onlyTask, ends);
     previous = partitions;
     checkedAt = now;
   }
@@ -174,6 +186,30 @@ final class CatchUpMarks {
     return !marks.isEmpty() && marks.element().isReached(partition, progress);
   }
 
+  /**
+   * Lets overdue records expire once the sink has caught up again. What they wait for may have been
+   * produced since their own marks, and be unread because the connector is paused or behind.
+   */
+  private void expire(
+      Map<TopicPartition, PartitionProgress> partitions,
+      boolean onlyTask,
+      Supplier<Map<TopicPartition, Long>> ends) {
+    if (lastCall == null && overdue > expired) {
+      lastCall = new Mark(overdue, Long.MIN_VALUE, ends.get(), clock.nanoTime());
+    }
+    Mark mark = lastCall;
+    if (mark == null) {
+      return;
+    } else if (!mark.ends.keySet().containsAll(partitions.keySet())) {
+      lastCall = null;
+    } else if (!isQuiet(mark, partitions)) {
+      mark.quietSince = clock.nanoTime();
+    } else if (onlyTask || clock.nanoTime() - mark.quietSince >= SETTLING.toNanos()) {
+      expired = mark.sequence;
+      lastCall = null;
+    }
+  }
+
   long caughtUp() {
     return caughtUp;
   }
@@ -185,7 +221,15 @@ final class CatchUpMarks {
   void clear() {
     marks.clear();
     caughtUp = 0;
+    restartWaits();
+  }
+
+  /** No record has begun its last wait yet. */
+  void restartWaits() {
+    waitsSince = clock.nanoTime();
+    overdue = 0;
     expired = 0;
+    lastCall = null;
   }
 
   /**
@@ -196,5 +240,10 @@ final class CatchUpMarks {
     return progress.state() != State.WRITING
         && (mark.isReached(partition, progress)
             || (PAUSED.contains(progress.state()) && progress.equals(previous.get(partition))));
+  }
+
+  private boolean isQuiet(Mark mark, Map<TopicPartition, PartitionProgress> partitions) {
+    return partitions.entrySet().stream()
+        .allMatch(each -> isQuiet(mark, each.getKey(), each.getValue()));
   }
 }

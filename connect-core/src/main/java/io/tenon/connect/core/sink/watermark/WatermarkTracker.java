@@ -194,16 +194,17 @@ public final class WatermarkTracker {
       marks.add(backlog, group.endOffsets(tied.keySet()));
       read.advance(tied, marks, backlog.needsRead());
     }
-    marks.advance(tied, backlog);
-    boolean inSnapshot =
-        marks.caughtUp() >= backlog.oldest()
-            && snapshots.isRunning(tied.values(), group.partitions(tied.keySet()));
+    marks.advance(tied, backlog, others.isEmpty(), () -> group.endOffsets(tied.keySet()));
+    if (marks.caughtUp() >= backlog.oldest()
+        && snapshots.isRunning(tied.values(), group.partitions(tied.keySet()))) {
+      marks.restartWaits();
+    }
     return new SinkWatermark(
         read.times(),
         read.laggard(),
         List.copyOf(others.values()),
         marks.caughtUp(),
-        inSnapshot ? 0 : marks.expired(),
+        marks.expired(),
         tied.entrySet().stream()
             .anyMatch(
                 each ->

@@ -7,6 +7,7 @@ import io.tenon.connect.jdbc.TestDatabase;
 import io.tenon.connect.localstack.fixture.PostgresEvents;
 import io.tenon.connect.localstack.fixture.PostgresEvents.CapturedRecord;
 import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,6 +79,19 @@ class ForeignKeyEventsTest {
     events.update(ONE, null, "{'id':1,'p_id':2}").addTo(sink.topic("t").at(2)).flush();
 
     assertThat(db.rows("SELECT id FROM p UNION ALL SELECT p_id FROM t")).containsExactly("2", "2");
+  }
+
+  @Test
+  void changeOfKeyDoesNotCascadeAsADelete() {
+    db.execute(
+        "CREATE TABLE c (p_id int REFERENCES p ON DELETE CASCADE); INSERT INTO c VALUES (1)");
+    SinkRun sink = db.sink("foreign.key.wait.ms=0").topic("p");
+
+    events.changeKey(ONE, TWO, TWO).forEach(half -> half.addTo(sink));
+    Await.until("the dead letter", () -> !sink.put().deadLetters().isEmpty());
+
+    assertThat(sink.deadLetters().get(0)).contains("public.c still refers to the old one");
+    assertThat(db.rows("TABLE c")).containsExactly("1");
   }
 
   @Test

@@ -68,13 +68,9 @@ class DebeziumIT {
     // A new key comes as a delete, a tombstone, and a create that lacks the large values.
     database.execute("UPDATE source SET id = 4 WHERE id = 3");
     cluster.awaitCommitted(WORKER, 11);
-    assertThat(database.rows("SELECT id FROM t")).containsExactly("1");
-    assertThat(cluster.deadLetters())
-        .singleElement()
-        .satisfies(
-            record ->
-                assertThat(SharedCluster.header(record, "exception.message"))
-                    .contains("\"body\"", "REPLICA IDENTITY FULL"));
+    assertThat(cluster.deadLetters()).isEmpty();
+    assertThat(database.rows("TABLE t ORDER BY id"))
+        .isEqualTo(database.rows("SELECT *, 'Acme' FROM source ORDER BY id"));
 
     // Debezium has no marker for an unchanged array of floats, so the source must log the whole
     // row.
@@ -83,7 +79,8 @@ class DebeziumIT {
     database.execute("UPDATE source SET n = 3 WHERE id = 1");
     cluster.awaitCommitted(WORKER, 13);
 
-    assertThat(database.rows("SELECT n, cardinality(readings) FROM t")).containsExactly("3|2000");
+    assertThat(database.rows("SELECT n, cardinality(readings) FROM t WHERE id = 1"))
+        .containsExactly("3|2000");
   }
 
   private static Map<String, String> converters(String form) {

@@ -1,5 +1,7 @@
 package io.tenon.connect.core.sink.foreignkey;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.sink.foreignkey.TableTies.KeyEnd;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.mapping.TargetTable;
@@ -31,10 +33,15 @@ final class KeyProbe {
   /** Asking again takes up to about this fraction of the writer's time. */
   private static final int DUTY_DIVISOR = 4;
 
+  private static final int MAX_PATIENCE = 1024;
+
   private final TableStore store;
   private final Clock clock;
   private final Timer memory;
-  private final Set<String> enforcing = new HashSet<>();
+
+  /** The tables in which the database has refused a change. */
+  private final Map<String, Suspicion> enforcing = new HashMap<>();
+
   private final Map<ForeignKeyConstraint, Set<Object>> missingParents = new HashMap<>();
   private final Map<ForeignKeyConstraint, Set<Object>> withChildren = new HashMap<>();
 
@@ -44,6 +51,15 @@ final class KeyProbe {
   private long lastWrite;
   private long spentNanos;
 
+  /**
+   * For how many more rounds a table's parents are asked for. A source's order soon makes that
+   * needless, but a refusal costs a whole transaction, so each doubles the patience.
+   */
+  private static final class Suspicion {
+    int patience = 2;
+    int roundsLeft;
+  }
+
   KeyProbe(TableStore store, Clock clock) {
     this.store = store;
     this.clock = clock;
@@ -51,9 +67,18 @@ final class KeyProbe {
     lastWrite = clock.nanoTime();
   }
 
-  /** The database has refused a change of this table. Returns false if that was known. */
+  /**
+   * The database has refused a change of this table. Returns false if its rows are being asked
+   * about already.
+   */
   boolean startAsking(TableTies ties) {
-    return enforcing.add(ties.table.name());
+    Suspicion suspicion = enforcing.computeIfAbsent(ties.table.name(), first -> new Suspicion());
+    if (suspicion.roundsLeft > 0) {
+      return false;
+    }
+    suspicion.patience = Math.min(2 * suspicion.patience, MAX_PATIENCE);
+    suspicion.roundsLeft = suspicion.patience;
+    return true;
   }
 
   /**
@@ -83,13 +108,14 @@ final class KeyProbe {
       for (WaitingChange change : record.changes) {
         if (change.truncates()) {
           askAboutTruncate(change);
-        } else if (enforcing.contains(change.ties().table.name())) {
+        } else if (asksAbout(change)) {
           collect(change, parents, children);
         }
       }
     }
     parents.forEach(this::askForParents);
     children.forEach(this::askForChildren);
+    parents.keySet().stream().map(end -> end.key().child()).distinct().forEach(this::countRound);
     spentNanos += clock.nanoTime() - start;
   }
 
@@ -141,6 +167,22 @@ final class KeyProbe {
     lastWrite = clock.nanoTime();
   }
 
+  private boolean asksAbout(WaitingChange change) {
+    Suspicion suspicion = enforcing.get(change.ties().table.name());
+    if (!change.deletes()) {
+      return suspicion != null && suspicion.roundsLeft > 0;
+    }
+    return suspicion != null || (change.keyChange() != null && change.ties().cascadesToChildren);
+  }
+
+  private void countRound(String child) {
+    Suspicion suspicion = requireNonNull(enforcing.get(child));
+    boolean lacksParents =
+        missingParents.entrySet().stream()
+            .anyMatch(each -> each.getKey().child().equals(child) && !each.getValue().isEmpty());
+    suspicion.roundsLeft = lacksParents ? suspicion.patience : suspicion.roundsLeft - 1;
+  }
+
   private void collect(
       WaitingChange change,
       Map<KeyEnd, Map<Object, TableChange>> parents,
@@ -167,7 +209,13 @@ final class KeyProbe {
 
   private void askForParents(KeyEnd end, Map<Object, TableChange> byParent) {
     List<Object[]> values =
-        byParent.values().stream().map(change -> end.valuesIn(change.row())).toList();
+        byParent.entrySet().stream()
+            .map(
+                parent ->
+                    parent.getKey() instanceof Long number
+                        ? new Object[] {number}
+                        : end.valuesIn(parent.getValue().row()))
+            .toList();
     remember(missingParents, end, byParent, store.foreignKeys().withoutParent(end.key(), values));
   }
 
@@ -219,10 +267,14 @@ final class KeyProbe {
     return known != null && known.contains(identity);
   }
 
-  /** The delete of a changed key is written as an update of the key where that cascades. */
+  /**
+   * The delete of a changed key is written as an update of the key, where that cascades and the new
+   * key is known. Otherwise it must not cascade, since the source has kept the children.
+   */
   private static boolean cascades(KeyEnd end, WaitingChange delete) {
-    return end.key().cascadesDeletes()
-        || (end.key().cascadesUpdates() && delete.keyChange() != null);
+    return delete.keyChange() == null
+        ? end.key().cascadesDeletes()
+        : end.key().cascadesUpdates() && delete.change().otherKey() != null;
   }
 
   /**

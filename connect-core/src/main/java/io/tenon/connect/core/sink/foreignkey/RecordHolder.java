@@ -16,7 +16,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,9 @@ final class RecordHolder {
 
   private final CaptureTimes times;
   private long sequence;
+
+  /** The offset of each partition's latest delete of a changed key. */
+  private final Map<TopicPartition, Long> keyChanges = new HashMap<>();
 
   // These describe the run of records that was looked at last.
   private @Nullable Route route;
@@ -75,9 +80,10 @@ final class RecordHolder {
         List<BufferedRecord> results =
             end == start + 1 ? List.of(first) : List.copyOf(batch.subList(start, end));
         WaitingRecord record = new WaitingRecord(results, ++sequence, times.next(first), home);
-        record.isRedelivered =
+        record.isRepeat =
             exchange.mayBeTied(record.partition())
                 && mapper.logVersions().redeliveryFilter().skips(first, home.table);
+        record.isRepeat |= repeatsChangeOfKey(first);
         map(record);
         tied.add(record);
       }
@@ -109,10 +115,21 @@ final class RecordHolder {
     }
   }
 
+  /** The tombstone after the delete of a changed key would cascade where that delete must not. */
+  private boolean repeatsChangeOfKey(BufferedRecord record) {
+    if (!record.deletes) {
+      return false;
+    } else if (record.keyChange() != null) {
+      keyChanges.put(record.route.source(), record.offset);
+    }
+    return !record.isChangeEvent()
+        && Objects.equals(keyChanges.get(record.route.source()), record.offset - 1);
+  }
+
   private void map(WaitingRecord record) {
     List<WaitingChange> changes = new ArrayList<>(1);
     for (BufferedRecord result : record.results) {
-      if (!record.isRedelivered
+      if (!record.isRepeat
           && !result.isSettled()
           && result.state() != BufferedRecord.State.REJECTED) {
         try {
@@ -125,7 +142,7 @@ final class RecordHolder {
         }
       }
     }
-    record.changes = changes;
+    record.changes = List.copyOf(changes);
     record.isDetached = false;
   }
 

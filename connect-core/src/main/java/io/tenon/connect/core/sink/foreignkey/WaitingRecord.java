@@ -48,8 +48,8 @@ final class WaitingRecord {
   /** Whether a later change of its row may be written in its place. */
   boolean replaceable = true;
 
-  /** Whether Debezium has sent it before, so that it is skipped. */
-  boolean isRedelivered;
+  /** Whether the record is skipped, because it only repeats an earlier one. */
+  boolean isRepeat;
 
   /**
    * Whether it has kept the connector at a {@link Standstill}, and so holds back no other change.

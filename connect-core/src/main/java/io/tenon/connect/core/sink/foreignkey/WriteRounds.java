@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink.foreignkey;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.foreignkey.WriteStep.Purpose;
 import io.tenon.connect.core.sink.transactional.TransactionCommitter;
@@ -102,6 +103,7 @@ final class WriteRounds {
                 .map(end -> end.key().child() + " still refers to the table")
                 .collect(joining(", ")));
       }
+      rejectIfItWouldCascade(record);
       if (record.hasProvisionalRow && record.changes.size() == 1) {
         provisional.put(record, record.changes.get(0));
       }
@@ -124,6 +126,25 @@ final class WriteRounds {
                 + ", but "
                 + cause)
             + ". Remove the obstacle and restart the task, or set truncate.enabled=false");
+  }
+
+  /**
+   * Only the delete of a changed key waits for children that it would cascade to. The database
+   * would accept it.
+   */
+  private void rejectIfItWouldCascade(WaitingRecord record) {
+    record.changes.stream()
+        .flatMap(change -> probe.remainingChildren(change).stream())
+        .filter(end -> end.key().cascadesDeletes())
+        .findFirst()
+        .ifPresent(
+            end ->
+                record.reject(
+                    new BadRecordException(
+                        "the source has changed the row's key, but "
+                            + end.key().child()
+                            + " still refers to the old one; move those rows to the new key, and"
+                            + " delete the old row")));
   }
 
   private static boolean breaksConstraint(WaitingRecord record) {

@@ -130,8 +130,9 @@ public final class DeliveryCursor {
 
   /** Whether the cursor has found a copy at this offset, or on both sides of it. */
   public boolean wasRedelivered(long kafkaOffset) {
-    return redelivered.stream()
-        .anyMatch(range -> range.first <= kafkaOffset && kafkaOffset <= range.last);
+    return !redelivered.isEmpty()
+        && redelivered.stream()
+            .anyMatch(range -> range.first <= kafkaOffset && kafkaOffset <= range.last);
   }
 
   private void addRedelivered(long kafkaOffset, boolean atLastPosition) {

@@ -19,6 +19,12 @@ public final class HeldRecords {
   /** The estimated heap of what the writer keeps about a held record. */
   private static final int OVERHEAD = 240;
 
+  /**
+   * A database that checks foreign keys is the slower side, so the queue stays full. A longer one
+   * would make no batch faster, and the garbage collector would copy it again and again.
+   */
+  private static final int MAX_QUEUED = 20_000;
+
   private final Map<TopicPartition, List<BufferedRecord>> byPartition = new HashMap<>();
   private final LongSupplier maxBytes;
   private long bytes;
@@ -58,6 +64,11 @@ public final class HeldRecords {
   /** The heap of the held records, and what holding so many more would add to their own. */
   synchronized long bytesWith(int more) {
     return isEmpty() ? 0 : bytes + (long) more * OVERHEAD;
+  }
+
+  /** How many records may wait behind the held ones, given the usual limit. */
+  synchronized long limitQueue(long usual) {
+    return isEmpty() ? usual : Math.min(usual, MAX_QUEUED);
   }
 
   synchronized long bytes() {

@@ -423,7 +423,7 @@ public final class RecordBuffer {
   private boolean isFullForStages() {
     return bytes - parkedBytes
             >= Math.max(1, maxBytes.getAsLong() - held.bytesWith(unwritten.size()))
-        || unwritten.size() - parked >= 2L * batchSize;
+        || unwritten.size() - parked >= held.limitQueue(2L * batchSize);
   }
 
   /** Returns false after the deadline, a failure of another thread or an interrupt. */

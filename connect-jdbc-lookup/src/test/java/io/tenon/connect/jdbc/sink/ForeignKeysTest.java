@@ -128,8 +128,8 @@ class ForeignKeysTest {
   @Test
   void userWhoMayNotReadTheParentStillWaitsForIt() {
     db.execute(PARENT_AND_CHILD);
-    String[] login = db.newWriter("blind");
-    db.execute("GRANT ALL ON t TO blind; INSERT INTO p VALUES (8)");
+    String[] login = db.newWriter("kid");
+    db.execute("GRANT ALL ON t TO kid; INSERT INTO p VALUES (8)");
     SinkRun sink = db.upsertSink(login).add(1, "{'p_id':7}").add(2, "{'p_id':8}");
     Await.until(
         "the second row", () -> sink.put().committable() == 0 && !db.rows("TABLE t").isEmpty());
@@ -205,8 +205,8 @@ class ForeignKeysTest {
   void submissionGivesTheStatementsForTheTableOfWaitingOffsets() {
     db.execute(PARENT_AND_CHILD);
     db.upsertSink();
-    String[] login = db.newUser("limited", "topics=t");
-    db.execute("GRANT ALL ON t, tenon_offsets TO limited");
+    String[] login = db.newUser("waiter", "topics=t");
+    db.execute("GRANT ALL ON t, tenon_offsets TO waiter");
 
     String problem = db.problems(login).get("offsets.table");
     db.execute(problem.substring(problem.indexOf("CREATE TABLE \"public\""), problem.length() - 1));

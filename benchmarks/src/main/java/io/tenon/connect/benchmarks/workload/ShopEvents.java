@@ -26,7 +26,7 @@ public final class ShopEvents {
   public static final String TOPIC_PREFIX = "shop.public.";
 
   private static final int CUSTOMERS = 50_000;
-  private static final int ORDERS = 220_000;
+  private static final int ORDERS = 440_000;
   private static final int ITEMS_IN_AN_ORDER = 3;
   private static final int ORDERS_FOR_A_NEW_CUSTOMER = 10;
   private static final int ORDERS_UNTIL_SETTLED = 20_000;

@@ -67,18 +67,18 @@ public record SourceEvent(
     boolean postgres = format == LogFormat.POSTGRES || format == LogFormat.POSTGRES_WITHOUT_COMMITS;
     BigInteger commit = postgres ? wholeNumber(LogPosition.previousCommit(source)) : position;
     boolean read = kind == Kind.SNAPSHOT || kind == Kind.INCREMENTAL_SNAPSHOT;
-    Matcher gtid = GTID.matcher(read ? "" : Objects.toString(Rows.get(source, "gtid"), ""));
-    boolean hasGtid = gtid.matches();
-    String server = hasGtid ? gtid.group(1) : Objects.toString(Rows.get(source, "server_id"), "");
+    Matcher gtid = gtidOf(read ? null : source);
+    String server =
+        gtid == null ? Objects.toString(Rows.get(source, "server_id"), "") : gtid.group(1);
     return new SourceEvent(
-        Objects.toString(Rows.get(source, "name"), ""),
+        Objects.toString(Rows.get(source, "name"), "").intern(),
         format,
         kind,
         read ? position.max(commit) : position,
         commit,
         wholeNumber(Rows.get(source, "ts_ms")).longValue(),
-        read ? "" : server,
-        hasGtid ? Long.parseLong(gtid.group(2)) : 0,
+        read ? "" : server.intern(),
+        gtid == null ? 0 : Long.parseLong(gtid.group(2)),
         postgres && (kind == Kind.CREATE || kind == Kind.DELETE) ? hashOf(key) : 0);
   }
 
@@ -122,6 +122,11 @@ public record SourceEvent(
   /** The hash is stored, so it must be the same in every JVM. A Struct's own hash code is not. */
   private static int hashOf(@Nullable Object key) {
     return key == null ? 0 : Json.write(key, null).hashCode();
+  }
+
+  private static @Nullable Matcher gtidOf(@Nullable Object source) {
+    Matcher gtid = Rows.get(source, "gtid") instanceof String text ? GTID.matcher(text) : null;
+    return gtid != null && gtid.matches() ? gtid : null;
   }
 
   private static LogFormat formatOf(@Nullable Object source) {

@@ -4,13 +4,14 @@ import io.tenon.connect.core.table.MergeSpec;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Changes of one kind and shape to one table, which one statement can make.
  *
  * @param key the columns that find a row
- * @param keyRange known where the key is one whole number and the kind is not an insert
+ * @param wholeKeys known where the key is one whole number and the kind is not an insert
  * @param step null for most batches
  */
 public record StatementBatch(
@@ -21,7 +22,7 @@ public record StatementBatch(
     MergeSpec mergeSpec,
     LazyRows rows,
     Order order,
-    @Nullable KeyRange keyRange,
+    @Nullable WholeKeys wholeKeys,
     @Nullable Step step) {
   public StatementBatch(
       Table table,
@@ -31,8 +32,8 @@ public record StatementBatch(
       MergeSpec mergeSpec,
       LazyRows rows,
       Order order,
-      @Nullable KeyRange keyRange) {
-    this(table, kind, shape, key, mergeSpec, rows, order, keyRange, null);
+      @Nullable WholeKeys wholeKeys) {
+    this(table, kind, shape, key, mergeSpec, rows, order, wholeKeys, null);
   }
 
   /** What a batch needs beyond the plain statement of its kind. */
@@ -55,7 +56,7 @@ public record StatementBatch(
       String id, @Nullable Object @Nullable [] otherKey, boolean savesValues) implements Step {}
 
   public StatementBatch with(Step other) {
-    return new StatementBatch(table, kind, shape, key, mergeSpec, rows, order, keyRange, other);
+    return new StatementBatch(table, kind, shape, key, mergeSpec, rows, order, wholeKeys, other);
   }
 
   /** Whether each row must find a stored one, to take an unchanged value from. */
@@ -63,8 +64,32 @@ public record StatementBatch(
     return kind == Kind.UPSERT && !shape.unchanged().isEmpty();
   }
 
-  /** The lowest and the highest key among the rows. */
-  public record KeyRange(long lowest, long highest) {}
+  /** The rows from one index up to, and without, another. */
+  public StatementBatch slice(int from, int to) {
+    return new StatementBatch(
+        table, kind, shape, key, mergeSpec, rows.slice(from, to), order, null, step);
+  }
+
+  /** The key of each row. */
+  @SuppressWarnings("ArrayRecordComponent") // Keys are never compared.
+  public record WholeKeys(long[] keys) {
+    public long lowest() {
+      return LongStream.of(keys).min().orElseThrow();
+    }
+
+    public long highest() {
+      return LongStream.of(keys).max().orElseThrow();
+    }
+
+    /** The index from which all rows have a key above this one. */
+    public int firstAbove(long key) {
+      int first = keys.length;
+      while (first > 0 && keys[first - 1] > key) {
+        first--;
+      }
+      return first;
+    }
+  }
 
   /** What to do with each row. */
   public enum Kind {

@@ -52,7 +52,7 @@ public final class DeliveryCursor {
 
   // The new events at the last position.
   private BigInteger position = SourceEvent.NONE;
-  private String transaction = "";
+  private long transaction = -1;
   private int firstFingerprint;
   private long lastRow = -1;
   private long count;
@@ -156,7 +156,7 @@ public final class DeliveryCursor {
     if (sharesPosition(delivery)) {
       return delivery.row() > lastRow;
     }
-    return (!inSnapshot && !transaction.isEmpty() && transaction.equals(delivery.transaction()))
+    return (!inSnapshot && transaction >= 0 && transaction == delivery.transaction())
         ? delivery.event().position().compareTo(position) > 0
         : log.isNew(delivery.event());
   }
@@ -164,7 +164,7 @@ public final class DeliveryCursor {
   private boolean sharesPosition(Delivery delivery) {
     return delivery.event().position().equals(position)
         && delivery.event().isSnapshotRow() == inSnapshot
-        && (inSnapshot || transaction.equals(delivery.transaction()));
+        && (inSnapshot || transaction == delivery.transaction());
   }
 
   private boolean isRepeat(Delivery delivery) {

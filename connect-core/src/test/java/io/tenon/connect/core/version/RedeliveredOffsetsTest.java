@@ -46,6 +46,6 @@ class RedeliveredOffsetsTest {
     Map<String, Object> source =
         Map.of("name", "shop", "file", "binlog.000001", "pos", 400L, "row", row, "ts_ms", 1_000L);
     return new Delivery(
-        SourceEvent.of(Map.of("op", "u", "source", source), null), "", row, row, run, -1, false);
+        SourceEvent.of(Map.of("op", "u", "source", source), null), -1, row, row, run, -1, false);
   }
 }

@@ -31,7 +31,12 @@ class ForeignKeysTest {
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
   @ParameterizedTest
-  @ValueSource(strings = {"REFERENCES t", "NOT NULL REFERENCES t DEFERRABLE INITIALLY DEFERRED"})
+  @ValueSource(
+      strings = {
+        "REFERENCES t",
+        "NOT NULL REFERENCES t DEFERRABLE INITIALLY DEFERRED",
+        "NOT NULL REFERENCES t DEFERRABLE"
+      })
   void rowsThatReferToEachOtherAreWrittenAndDeleted(String constraint) {
     db.execute(
         "CREATE TABLE d (id int PRIMARY KEY); CREATE TABLE t (id int PRIMARY KEY, d_id int NOT NULL"

@@ -2,6 +2,7 @@ package io.tenon.connect.it.debezium;
 
 import static io.tenon.connect.it.fixture.SharedCluster.TOPICS;
 import static io.tenon.connect.it.fixture.SharedCluster.WORKER;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tenon.connect.it.fixture.SharedCluster;
@@ -16,6 +17,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -133,6 +135,43 @@ class ForeignKeysIT {
 
     Await.until("all rows", () -> cluster.database.number("SELECT count(up) FROM a") == 5_000);
     assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  /** The two halves are in different tasks, and each waits for the other through the child. */
+  @Tag("campaign")
+  @Test
+  void childFollowsAChangedKeyThatTheTargetDoesNotCascade() {
+    cluster.database.execute(
+        "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY, a_id int"
+            + " REFERENCES a); INSERT INTO a VALUES (1); INSERT INTO b VALUES (7, 1)");
+    TOPICS.create(topicOf("a"), 2);
+    TOPICS.create(topicOf("b"), 1);
+    submit();
+    Await.until("all tasks", () -> WORKER.api().taskStates(cluster.name).size() == 3);
+    Await.pause(Duration.ofSeconds(3));
+
+    sendEvent("a", 0, 1, "'op':'d','before':{'id':1},'after':null,'ts_ms':1", "newkey", 2);
+    sendEvent("a", 1, 2, "'op':'c','before':null,'after':{'id':2},'ts_ms':2", "oldkey", 1);
+    sendEvent("b", 0, 7, "'op':'u','before':null,'after':{'id':7,'a_id':2},'ts_ms':3", "", 0);
+
+    cluster.awaitCommitted(WORKER, 3);
+    assertThat(cluster.database.rows("TABLE a UNION ALL SELECT a_id FROM b"))
+        .containsExactly("2", "2");
+    assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  private void sendEvent(
+      String table, int partition, int id, String fields, String header, int otherId) {
+    String event =
+        "{" + fields + ",'source':{'connector':'postgresql','name':'shop','lsn':9,'txId':5}}";
+    ProducerRecord<String, String> record =
+        new ProducerRecord<>(
+            topicOf(table), partition, "{\"id\":" + id + "}", event.replace('\'', '"'));
+    if (!header.isEmpty()) {
+      record.headers().add("__debezium." + header, ("{\"id\":" + otherId + "}").getBytes(UTF_8));
+    }
+    TOPICS.send(record);
+    TOPICS.flush();
   }
 
   private void submit(String... settings) {

@@ -1,12 +1,14 @@
 package io.tenon.connect.core.sink.buffer;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
@@ -42,15 +44,25 @@ public final class HeldRecords {
   }
 
   synchronized void release(List<BufferedRecord> records) {
-    records.forEach(record -> record.setHeld(false));
-    records.stream()
-        .map(record -> record.route.source())
-        .distinct()
-        .forEach(partition -> remove(partition, record -> !record.isHeld()));
+    Set<TopicPartition> partitions = new HashSet<>();
+    for (BufferedRecord record : records) {
+      if (record.isHeld()) {
+        record.setHeld(false);
+        bytes -= sizeOf(record);
+        partitions.add(record.route.source());
+      }
+    }
+    for (TopicPartition partition : partitions) {
+      List<BufferedRecord> held = requireNonNull(byPartition.get(partition));
+      held.removeIf(record -> !record.isHeld());
+      if (held.isEmpty()) {
+        byPartition.remove(partition);
+      }
+    }
   }
 
   synchronized void discard(Set<TopicPartition> partitions) {
-    partitions.forEach(partition -> remove(partition, record -> true));
+    partitions.forEach(partition -> release(byPartition.getOrDefault(partition, List.of())));
   }
 
   public synchronized boolean isEmpty() {
@@ -99,16 +111,6 @@ public final class HeldRecords {
         .filter(held -> held.getValue().stream().mapToLong(HeldRecords::sizeOf).sum() >= share)
         .map(Map.Entry::getKey)
         .collect(Collectors.toSet());
-  }
-
-  private void remove(TopicPartition partition, Predicate<BufferedRecord> leaves) {
-    byPartition.computeIfPresent(
-        partition,
-        (same, records) -> {
-          bytes -= records.stream().filter(leaves).mapToLong(HeldRecords::sizeOf).sum();
-          records.removeIf(leaves);
-          return records.isEmpty() ? null : records;
-        });
   }
 
   private static long sizeOf(BufferedRecord record) {

@@ -5,97 +5,110 @@ import io.tenon.connect.core.sink.foreignkey.WaitingChange.RowId;
 import io.tenon.connect.core.sink.watermark.Backlog;
 import io.tenon.connect.core.sink.watermark.SinkWatermark;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /** Sums the waiting records up as a {@link Backlog}. */
 final class BacklogTally {
-  private final boolean mayCascade;
-  private final Map<TopicPartition, Long> changes = new HashMap<>();
-  private final Map<TopicPartition, Long> keyChanges = new HashMap<>();
-  private final Map<TopicPartition, Long> writes = new HashMap<>();
-  private final Map<TopicPartition, Long> cascades = new HashMap<>();
-  private final Map<TopicPartition, Long> barriers = new HashMap<>();
+  private final Map<TopicPartition, OldestTimes> byPartition = new HashMap<>();
   private final Map<RowId, WaitingRecord> cascadingDeletes = new HashMap<>();
-  private final Set<TopicPartition> truncating = new HashSet<>();
   private long oldest = Long.MAX_VALUE;
   private long newest;
   private long needsRead = Long.MIN_VALUE;
 
-  private BacklogTally(boolean mayCascade) {
-    this.mayCascade = mayCascade;
+  /** The time of a partition's oldest waiting change of each kind. */
+  private static final class OldestTimes {
+    long change = PartitionProgress.NONE;
+    long keyChange = PartitionProgress.NONE;
+    long write = PartitionProgress.NONE;
+    long cascade = PartitionProgress.NONE;
+    long barrier = PartitionProgress.NONE;
+    boolean truncates;
   }
 
-  static Backlog of(WaitingQueues queues, CaptureTimes times, SinkWatermark watermark) {
-    BacklogTally tally = new BacklogTally(watermark.read().cascading() != Long.MAX_VALUE);
-    queues.parentsFirst().forEach(queue -> queue.forEach(tally::add));
+  /** Adds records that have arrived after all the earlier ones of their queues. */
+  void add(List<WaitingRecord> records, SinkWatermark watermark) {
+    boolean mayCascade = watermark.read().cascading() != Long.MAX_VALUE;
+    TopicPartition partition = null;
+    OldestTimes times = null;
+    for (WaitingRecord record : records) {
+      if (times == null || !record.partition().equals(partition)) {
+        partition = record.partition();
+        times = timesOf(partition);
+      }
+      add(record, times, mayCascade);
+    }
+  }
+
+  Backlog backlog(CaptureTimes times) {
     Map<TopicPartition, PartitionProgress> partitions = new HashMap<>();
     times
         .reached()
-        .forEach(
-            (partition, reached) ->
-                partitions.put(partition, tally.progressOf(partition, reached)));
-    return new Backlog(partitions, tally.oldest, tally.newest, tally.needsRead);
+        .forEach((partition, reached) -> partitions.put(partition, progressOf(partition, reached)));
+    return new Backlog(partitions, oldest, newest, needsRead);
   }
 
   private PartitionProgress progressOf(TopicPartition partition, CaptureTimes.Reached reached) {
+    OldestTimes times = timesOf(partition);
     return new PartitionProgress(
-        truncating.contains(partition)
-            ? PartitionProgress.State.TRUNCATING
-            : PartitionProgress.State.TIED,
+        times.truncates ? PartitionProgress.State.TRUNCATING : PartitionProgress.State.TIED,
         reached.cascades(),
         reached.streams(),
         reached.position(),
         reached.time(),
-        writes.getOrDefault(partition, PartitionProgress.NONE),
-        cascades.getOrDefault(partition, PartitionProgress.NONE),
-        barriers.getOrDefault(partition, PartitionProgress.NONE),
-        keyChanges.getOrDefault(partition, PartitionProgress.NONE),
-        changes.getOrDefault(partition, PartitionProgress.NONE));
+        times.write,
+        times.cascade,
+        times.barrier,
+        times.keyChange,
+        times.change);
   }
 
-  private void add(WaitingRecord record) {
+  private OldestTimes timesOf(TopicPartition partition) {
+    return byPartition.computeIfAbsent(partition, first -> new OldestTimes());
+  }
+
+  private void add(WaitingRecord record, OldestTimes times, boolean mayCascade) {
     oldest = Math.min(oldest, record.sequence);
     newest = Math.max(newest, record.sequence);
     for (WaitingChange change : record.changes) {
       needsRead = Math.max(needsRead, SourceOrder.needsRead(change, record.time, mayCascade));
       if (!record.seemsOrphaned && !change.truncates()) {
-        changes.merge(record.partition(), record.time, Math::min);
+        times.change = Math.min(times.change, record.time);
         if (change.isOrderedKeyChange()) {
-          keyChanges.merge(record.partition(), record.time, Math::min);
+          times.keyChange = Math.min(times.keyChange, record.time);
         }
       }
       if (change.truncates()) {
-        truncating.add(record.partition());
+        times.truncates = true;
         if (!change.ties().fromChildren.isEmpty()) {
-          barriers.merge(record.partition(), record.time, Math::min);
+          times.barrier = Math.min(times.barrier, record.time);
         }
       } else if (!change.deletes()) {
-        addWrite(record, change);
+        addWrite(record, change, times);
       } else if (change.ties().cascadesToChildren && change.row() != null) {
-        cascades.merge(record.partition(), record.time, Math::min);
+        times.cascade = Math.min(times.cascade, record.time);
         cascadingDeletes.putIfAbsent(change.row(), record);
       }
     }
   }
 
-  private void addWrite(WaitingRecord record, WaitingChange write) {
+  private void addWrite(WaitingRecord record, WaitingChange write, OldestTimes times) {
     // No later change can replace the second kind of write if its parent is deleted first.
     boolean precedesDeletes =
         write.ties().cascadesFromParent
             || record.changes.size() > 1
             || record.first().keyless() != null;
     if (precedesDeletes && !record.seemsOrphaned) {
-      writes.merge(record.partition(), record.time, Math::min);
+      times.write = Math.min(times.write, record.time);
     }
     if (record.reusesKey && !record.seemsOrphaned) {
-      barriers.merge(record.partition(), record.time, Math::min);
+      times.barrier = Math.min(times.barrier, record.time);
     }
     WaitingRecord delete = cascadingDeletes.isEmpty() ? null : cascadingDeletes.get(write.row());
     if (delete != null) {
-      barriers.merge(delete.partition(), delete.time, Math::min);
+      OldestTimes ofDelete = timesOf(delete.partition());
+      ofDelete.barrier = Math.min(ofDelete.barrier, delete.time);
     }
   }
 }

@@ -78,6 +78,9 @@ final class CycleBreaker {
         .filter(record -> !record.isDetached)
         .flatMap(CycleBreaker::detach)
         .forEach(steps::add);
+    if (!watermark.onlyTask()) {
+      announceKeyChanges(queues).forEach(steps::add);
+    }
     return steps.isEmpty()
         ? Stream.of(
                 inCycles,
@@ -266,6 +269,22 @@ final class CycleBreaker {
                 .flatMap(record -> record.changes.stream())
                 .map(WaitingChange::change)
                 .toList()));
+  }
+
+  /**
+   * The delete of a changed key may wait for children that need the new key, whose create another
+   * task holds back until that delete is recorded. So the delete is recorded before it is applied.
+   */
+  private Stream<WriteStep> announceKeyChanges(WaitingQueues queues) {
+    List<WaitingRecord> deletes =
+        queues.stream()
+            .filter(record -> record.obstacle == Obstacle.HAS_CHILDREN && record.isFirstOfRow)
+            .filter(record -> record.first().keyChange() != null && record.first().deletes)
+            .filter(record -> record.changes.size() == 1 && !record.isDetached)
+            .toList();
+    deletes.forEach(record -> record.isDetached = true);
+    return deletes.stream()
+        .map(record -> WriteStep.provisional(Replacement.withoutEffect(record.changes.get(0))));
   }
 
   /** Before a truncate, the keys of its cycles are set to null in all the table's rows. */

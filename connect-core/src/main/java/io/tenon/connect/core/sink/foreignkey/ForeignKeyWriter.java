@@ -48,6 +48,7 @@ public final class ForeignKeyWriter implements BatchWriter {
   private final WaitReport report;
   private final Standstill standstill;
   private final Timer pause;
+  private BacklogTally tally = new BacklogTally();
   private @Nullable SinkWatermark lastWatermark;
   private boolean tablesChanged;
   private int refreshesSeen;
@@ -131,6 +132,7 @@ public final class ForeignKeyWriter implements BatchWriter {
     if (tablesChanged) {
       context.newRetrier().run(holder::remap);
       tablesChanged = false;
+      publishBacklog();
     }
     inOrder.write(holdTied(batch), holder::onForeignKeyViolation);
     if (queues.isEmpty()) {
@@ -176,7 +178,8 @@ public final class ForeignKeyWriter implements BatchWriter {
     }
     tied.forEach(queues::add);
     times.held(tied);
-    publishBacklog();
+    tally.add(tied, exchange.watermark);
+    exchange.backlog = tally.backlog(times);
     context.buffer().hold(tied.stream().flatMap(record -> record.results.stream()).toList());
     return batch.stream().filter(record -> !record.isHeld()).toList();
   }
@@ -219,6 +222,8 @@ public final class ForeignKeyWriter implements BatchWriter {
   }
 
   private void publishBacklog() {
-    exchange.backlog = BacklogTally.of(queues, times, exchange.watermark);
+    tally = new BacklogTally();
+    queues.parentsFirst().forEach(queue -> tally.add(queue, exchange.watermark));
+    exchange.backlog = tally.backlog(times);
   }
 }

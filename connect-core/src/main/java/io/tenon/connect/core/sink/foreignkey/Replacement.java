@@ -77,7 +77,7 @@ final class Replacement {
    * The delete of a changed key must still be recorded, with its row's large values, for its
    * create.
    */
-  private static TableChange withoutEffect(WaitingChange delete) {
+  static TableChange withoutEffect(WaitingChange delete) {
     BitSet key = new BitSet();
     delete.change().target().key().forEach(key::set);
     RowShape shape = new RowShape(key, new BitSet(), new BitSet(), new BitSet());

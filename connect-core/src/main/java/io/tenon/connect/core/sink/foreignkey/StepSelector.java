@@ -5,11 +5,10 @@ import io.tenon.connect.core.sink.foreignkey.WaitingRecord.Obstacle;
 import io.tenon.connect.core.sink.foreignkey.WriteStep.Purpose;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,36 +22,40 @@ final class StepSelector {
   private static final int MAX_RETRIES = 64;
 
   private final KeyProbe probe;
-  private final SourceOrder order;
   private final long nowNanos;
   private final List<WriteStep> steps = new ArrayList<>();
 
   /** The records that have been left so far, by their rows. */
   private final Map<RowId, List<WaitingRecord>> left = new HashMap<>();
 
-  private final Set<WaitingRecord> allLeft = new LinkedHashSet<>();
+  private final List<WaitingRecord> allLeft = new ArrayList<>();
+  private final Set<WaitingRecord> replaced = new HashSet<>();
   private boolean tookPrevious = true;
   private int retries;
 
-  private StepSelector(KeyProbe probe, SourceOrder order, long nowNanos) {
+  private StepSelector(KeyProbe probe, long nowNanos) {
     this.probe = probe;
-    this.order = order;
     this.nowNanos = nowNanos;
   }
 
   static List<WriteStep> select(
       List<WaitingRecord> queue, KeyProbe probe, SourceOrder order, long nowNanos) {
     // What follows a truncate is left for the next round, when the table's rows can be asked about.
-    int end =
-        IntStream.range(0, queue.size())
-                .filter(i -> queue.get(i).emptiesTable())
-                .findFirst()
-                .orElse(queue.size() - 1)
-            + 1;
-    List<WaitingRecord> records = queue.subList(0, end);
-    probe.ask(records.stream().filter(record -> !order.holdsBack(record)).toList());
-    StepSelector selector = new StepSelector(probe, order, nowNanos);
-    records.forEach(selector::consider);
+    int end = 0;
+    List<WaitingRecord> inOrder = new ArrayList<>();
+    for (WaitingRecord record : queue) {
+      record.obstacle = order.holdsBack(record) ? Obstacle.SOURCE_ORDER : null;
+      if (record.obstacle == null) {
+        inOrder.add(record);
+      }
+      end++;
+      if (record.emptiesTable()) {
+        break;
+      }
+    }
+    probe.ask(inOrder);
+    StepSelector selector = new StepSelector(probe, nowNanos);
+    queue.subList(0, end).forEach(selector::consider);
     for (WaitingRecord later : queue.subList(end, queue.size())) {
       later.obstacle = Obstacle.EARLIER_CHANGE;
       later.isFirstOfRow = false;
@@ -101,6 +104,7 @@ final class StepSelector {
   private void considerTruncate(WaitingRecord truncate) {
     List<WaitingRecord> earlier =
         allLeft.stream()
+            .filter(record -> !replaced.contains(record))
             .filter(
                 record ->
                     record.changes.stream().anyMatch(change -> change.ties().equals(truncate.home)))
@@ -141,7 +145,7 @@ final class StepSelector {
   }
 
   private @Nullable Obstacle obstacleTo(WaitingRecord record) {
-    if (order.holdsBack(record)) {
+    if (record.obstacle == Obstacle.SOURCE_ORDER) {
       return Obstacle.SOURCE_ORDER;
     }
     for (WaitingChange change : record.changes) {
@@ -169,7 +173,7 @@ final class StepSelector {
     }
     WaitingChange later = record.changes.get(0);
     left.remove(later.row());
-    earlier.forEach(allLeft::remove);
+    replaced.addAll(earlier);
     steps.add(
         new WriteStep(
             purpose,

@@ -59,7 +59,9 @@ final class WaitingRecord {
   /** Whether a provisional write has added its row. */
   boolean hasProvisionalRow;
 
-  /** Whether a provisional write has been made for this truncate. */
+  /**
+   * Whether a provisional write has been made for this truncate, or this delete of a changed key.
+   */
   boolean isDetached;
 
   /** The database's last refusal, where no lookup had foreseen it. */

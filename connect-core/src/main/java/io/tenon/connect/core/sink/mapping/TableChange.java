@@ -8,7 +8,6 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.table.RowShape;
 import java.util.BitSet;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,16 +121,15 @@ public record TableChange(
         target.mergeSpec(),
         rows,
         order,
-        keyRange(alike),
+        wholeKeys(alike),
         first.deletesEqualRow() ? new StatementBatch.EqualRowDeletes() : null);
   }
 
-  private static StatementBatch.@Nullable KeyRange keyRange(List<TableChange> changes) {
+  private static StatementBatch.@Nullable WholeKeys wholeKeys(List<TableChange> changes) {
     if (!(changes.get(0).key instanceof Long)) {
       return null;
     }
-    LongSummaryStatistics keys =
-        changes.stream().mapToLong(change -> (Long) requireNonNull(change.key)).summaryStatistics();
-    return new StatementBatch.KeyRange(keys.getMin(), keys.getMax());
+    return new StatementBatch.WholeKeys(
+        changes.stream().mapToLong(change -> (Long) requireNonNull(change.key)).toArray());
   }
 }

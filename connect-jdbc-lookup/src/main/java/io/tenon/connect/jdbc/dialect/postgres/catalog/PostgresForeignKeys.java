@@ -11,9 +11,8 @@ import java.util.List;
 /** Reads foreign keys from the system catalogs. */
 public final class PostgresForeignKeys {
   // A key that refers to a partitioned table has a copy for each partition, which holds only
-  // together
-  // with the others. A partitioned child's copies are left out unless the sink writes that
-  // partition.
+  // together with the others. A partitioned child's copies are left out unless the sink writes that
+  // partition. The sink's transactions defer every key that is deferrable.
   private static final String AROUND =
       """
       WITH RECURSIVE foreign_keys AS (
@@ -29,7 +28,7 @@ public final class PostgresForeignKeys {
         (SELECT name FROM names WHERE oid = confrelid),
         ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)
           ORDER BY array_position(confkey, attnum)),
-        confdeltype IN ('c', 'n', 'd'), confupdtype IN ('c', 'n', 'd'), condeferred
+        confdeltype IN ('c', 'n', 'd'), confupdtype IN ('c', 'n', 'd'), condeferrable
       FROM foreign_keys
       WHERE conrelid IN (TABLE ancestors) OR (confrelid IN (TABLE target) AND conparentid = 0)
       """;

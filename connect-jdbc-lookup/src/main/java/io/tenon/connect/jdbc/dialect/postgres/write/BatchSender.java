@@ -24,6 +24,9 @@ final class BatchSender {
   /** For fewer rows than this, a staging table costs more than it saves. */
   private static final int MIN_STAGED_ROWS = 64;
 
+  /** New rows get a statement of their own if they are at least this fraction of their batch. */
+  private static final int MIN_NEW_FRACTION = 10;
+
   // Releases before 15.7 mishandled concurrent updates in MERGE. A table's own size means nothing
   // if its rows are in partitions, child tables or TimescaleDB's chunks, and MERGE may be refused
   // there too. Empty tables are excluded because a hypertable with no chunk yet looks like any
@@ -73,20 +76,40 @@ final class BatchSender {
     }
   }
 
+  /** The rows that are certain to be new are copied straight into the table. */
   private void send(Connection connection, PostgresTable table, StatementBatch batch)
       throws SQLException {
     BatchSql sql = new BatchSql(table, batch);
     List<TypeFamily> families =
         IntStream.of(sql.columns()).mapToObj(column -> table.types().get(column).family()).toList();
+    int size = batch.rows().size();
+    boolean mayCopy =
+        isBulk(batch, sql) && table.supportsCopy() && !families.contains(TypeFamily.TEXT_FORM);
+    int firstNew = mayCopy ? firstNewRow(connection, table, batch) : size;
+    if (size - firstNew < Math.max(MIN_STAGED_ROWS, size / MIN_NEW_FRACTION)) {
+      sendAsStatement(connection, table, batch, sql, families);
+      return;
+    } else if (firstNew > 0) {
+      sendAsStatement(connection, table, batch.slice(0, firstNew), sql, families);
+    }
+    CopyStream.send(
+        connection,
+        table.table().name() + sql.columnList(),
+        table,
+        sql.columns(),
+        batch.rows().slice(firstNew, size));
+  }
+
+  private void sendAsStatement(
+      Connection connection,
+      PostgresTable table,
+      StatementBatch batch,
+      BatchSql sql,
+      List<TypeFamily> families)
+      throws SQLException {
     long count;
     if (!isBulk(batch, sql)) {
       count = sendAsParameters(connection, table, batch, sql);
-    } else if (table.supportsCopy()
-        && !families.contains(TypeFamily.TEXT_FORM)
-        && onlyInserts(connection, table, batch)) {
-      CopyStream.send(
-          connection, table.table().name() + sql.columnList(), table, sql.columns(), batch.rows());
-      return;
     } else if (table.allowsStaging()) {
       String stagingTable = stagingTables.emptyTable(connection, families);
       CopyStream.send(connection, stagingTable, table, sql.columns(), batch.rows());
@@ -119,29 +142,33 @@ final class BatchSender {
   }
 
   /**
-   * Whether the batch can be copied straight into the table. That includes upserts whose key range
-   * holds no stored row, as is usual for a snapshot or a sequence. Inserting them costs half as
-   * much. If another session inserts one of the keys meanwhile, the unique index fails the
-   * transaction, and the retry finds the range occupied.
+   * The index from which all rows are new. That includes the upserts whose keys lie above every
+   * stored key of the batch's range, as is usual for a snapshot or a sequence. Inserting them costs
+   * half as much. If another session inserts one of the keys meanwhile, the unique index fails the
+   * transaction, and the retry finds that key stored.
    */
-  private static boolean onlyInserts(
-      Connection connection, PostgresTable table, StatementBatch batch) throws SQLException {
-    StatementBatch.KeyRange range = batch.keyRange();
-    if (batch.kind() != StatementBatch.Kind.UPSERT || range == null || batch.needsStoredRows()) {
-      return batch.kind() == StatementBatch.Kind.INSERT;
+  private static int firstNewRow(Connection connection, PostgresTable table, StatementBatch batch)
+      throws SQLException {
+    StatementBatch.WholeKeys keys = batch.wholeKeys();
+    if (batch.kind() != StatementBatch.Kind.UPSERT || keys == null || batch.needsStoredRows()) {
+      return batch.kind() == StatementBatch.Kind.INSERT ? 0 : batch.rows().size();
     }
     int key = batch.key().get(0);
     PostgresType type = table.types().get(key);
     // The ORDER BY makes the planner use the key's index, however many rows it expects in the
     // range.
     String query =
-        "SELECT FROM %1$s WHERE %2$s BETWEEN ?::%3$s AND ?::%3$s ORDER BY %2$s LIMIT 1"
+        "SELECT %2$s FROM %1$s WHERE %2$s BETWEEN ?::%3$s AND ?::%3$s ORDER BY %2$s DESC LIMIT 1"
             .formatted(table.table().name(), table.column(key), type.name());
     try (PreparedStatement statement = connection.prepareStatement(query)) {
-      type.bind(statement, 1, range.lowest());
-      type.bind(statement, 2, range.highest());
+      type.bind(statement, 1, keys.lowest());
+      type.bind(statement, 2, keys.highest());
       try (ResultSet stored = statement.executeQuery()) {
-        return !stored.next();
+        if (!stored.next()) {
+          return 0;
+        }
+        // A timestamp is a whole number to the sink, but not to the driver.
+        return type.family().isInteger() ? keys.firstAbove(stored.getLong(1)) : batch.rows().size();
       }
     }
   }

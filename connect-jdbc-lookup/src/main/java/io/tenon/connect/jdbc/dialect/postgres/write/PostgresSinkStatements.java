@@ -120,6 +120,10 @@ public final class PostgresSinkStatements implements SinkStatements {
   public CommitCheck write(Connection connection, List<StatementBatch> batches, BatchRunner runner)
       throws SQLException {
     sender.beginTransaction();
+    if (batches.stream().anyMatch(batch -> !batch.table().relatedTables().isEmpty())) {
+      // The rows of a cycle may satisfy their keys only together.
+      Queries.execute(connection, "SET CONSTRAINTS ALL DEFERRED");
+    }
     for (StatementBatch batch : batches) {
       Activity.noteTable(batch.table().name());
       PostgresTable table = tables.get(batch.table());

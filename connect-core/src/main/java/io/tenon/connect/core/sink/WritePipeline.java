@@ -16,7 +16,6 @@ import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.buffer.UncommittedRecord;
 import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
-import io.tenon.connect.core.sink.watermark.Unseen;
 import io.tenon.connect.core.sink.watermark.WatermarkExchange;
 import io.tenon.connect.core.sink.watermark.WatermarkTracker;
 import io.tenon.connect.core.sink.writer.BatchWriter;
@@ -34,13 +33,10 @@ import io.tenon.connect.core.worker.WorkerConsumer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -88,13 +84,13 @@ final class WritePipeline implements SinkPipeline {
   private final PollTimeout pollTimeout;
   private final OffsetRestorer restorer;
   private final KeyChangeGate keyChanges;
+  private final PartitionPauser pauser;
   private final WatermarkExchange exchange = new WatermarkExchange();
 
   /** Null unless the store can have foreign keys. */
   private final @Nullable WatermarkTracker watermarks;
 
   private @Nullable WriterThread thread;
-  private Set<TopicPartition> paused = Set.of();
 
   /**
    * The pipeline closes the store. Its stages get the {@link ChainContext} of the calling thread.
@@ -147,6 +143,7 @@ final class WritePipeline implements SinkPipeline {
     restorer =
         new OffsetRestorer(
             group, mode.offsets(), context, writing.newRetrier(), stalls.watch(store));
+    pauser = new PartitionPauser(context, buffer, restorer, keyChanges, inDoubt, watermarks);
     try {
       stages =
           stageOptions.isEmpty()
@@ -178,8 +175,7 @@ final class WritePipeline implements SinkPipeline {
     if (watermarks != null) {
       watermarks.assign(partitions);
     }
-    // The worker pauses a partition again if it was paused when it was revoked.
-    paused = Stream.concat(paused.stream(), partitions.stream()).collect(Collectors.toSet());
+    pauser.assign(partitions);
     pauseOrResume(false);
   }
 
@@ -233,7 +229,7 @@ final class WritePipeline implements SinkPipeline {
       buffer.flush(FLUSH_LIMIT);
     }
     Map<TopicPartition, UncommittedRecord> firstUncommitted = firstUncommitted();
-    if (!paused.isEmpty() || !firstUncommitted.isEmpty()) {
+    if (pauser.pausesAny() || !firstUncommitted.isEmpty()) {
       pollTimeout.request();
     }
     Map<TopicPartition, OffsetAndMetadata> safe = restorer.committable(consumed, firstUncommitted);
@@ -274,31 +270,6 @@ final class WritePipeline implements SinkPipeline {
         stages) {
       haltWriter();
     }
-  }
-
-  /** Adds the partitions that must wait for foreign keys to {@code waiting}. */
-  private void trackWatermarks(
-      WatermarkTracker tracker, Set<TopicPartition> waiting, boolean afterPoll) {
-    Set<TopicPartition> assigned = Set.copyOf(context.assignment());
-    tracker.crowded().stream().filter(assigned::contains).forEach(waiting::add);
-    if (afterPoll && restorer.knowsPositions()) {
-      tracker.advance(
-          assigned, restorer.pauses(pausesAll() ? assigned : waiting), this::firstUnseen);
-    }
-  }
-
-  /** The held records of a topic that was created again may need the other topics to go on. */
-  private boolean pausesAll() {
-    return restorer.pausesAll()
-        && !(restorer.knowsPositions() && buffer.held.hasAny(restorer.recreated()));
-  }
-
-  private Map<TopicPartition, Unseen> firstUnseen() {
-    Map<TopicPartition, Unseen> first = keyChanges.firstHeld();
-    inDoubt
-        .firstQueued()
-        .forEach((partition, offset) -> first.put(partition, new Unseen(offset, Long.MIN_VALUE)));
-    return first;
   }
 
   private Map<TopicPartition, UncommittedRecord> firstUncommitted() {
@@ -369,34 +340,13 @@ final class WritePipeline implements SinkPipeline {
   }
 
   /**
-   * Pauses the partitions that must wait, resumes the others, and asks the worker to call {@link
-   * #put} again soon while there is work. Pausing is repeated, because a rebalance may have brought
-   * new partitions.
-   *
-   * @param afterPoll whether every record that the consumer has returned has reached the task
+   * Updates which partitions are paused, and asks the worker to call {@link #put} again soon while
+   * there is work.
    */
   private void pauseOrResume(boolean afterPoll) {
     restorer.restore();
-    Set<TopicPartition> waiting = new HashSet<>(restorer.waiting(this::firstUnwritten));
-    waiting.addAll(keyChanges.waiting());
-    waiting.addAll(restorer.recreated());
-    if (watermarks != null) {
-      trackWatermarks(watermarks, waiting, afterPoll);
-    }
-    waiting.addAll(inDoubt.toPause());
-    Set<TopicPartition> held =
-        pausesAll() || buffer.isFull() ? Set.copyOf(context.assignment()) : waiting;
-    if (!held.isEmpty()) {
-      context.pause(held.toArray(TopicPartition[]::new));
-    }
-    if (!held.containsAll(paused)) {
-      context.resume(
-          context.assignment().stream()
-              .filter(partition -> !held.contains(partition))
-              .toArray(TopicPartition[]::new));
-    }
-    paused = held;
-    if (!held.isEmpty()
+    pauser.update(afterPoll, this::firstUnwritten);
+    if (pauser.pausesAny()
         || restorer.isBusy()
         || !inDoubt.isEmpty()
         || (watermarks != null && watermarks.isBusy())

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input that defeats merging still takes few statements, and short transactions. */
@@ -63,6 +64,25 @@ class SinkStatementCountTest {
                                 .collect(joining()))
                 .toList());
     assertThat(db.client().number("SELECT last_value FROM statements")).isLessThan(150);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"bigint, 100", "timestamp, 300"})
+  void rowsAboveTheStoredKeysAreCopiedThoughTheirBatchHasUpdates(String keyType, int upserted) {
+    db.execute(
+        "CREATE TABLE t (id "
+            + keyType
+            + " PRIMARY KEY, n int, statement text DEFAULT left(current_query(), 4))");
+    SinkRun sink = db.upsertSink("epoch.unit=seconds");
+    IntStream.range(0, 50).forEach(id -> sink.add(2 * id + 1, Map.of("n", 0)));
+    sink.flush();
+
+    IntStream.range(0, 300).forEach(id -> sink.add(id, Map.of("n", 1)));
+    sink.flush();
+
+    assertThat(
+            db.rows("SELECT count(*), sum(n), count(*) FILTER (WHERE statement <> 'COPY') FROM t"))
+        .containsExactly("300|300|" + upserted);
   }
 
   @Test

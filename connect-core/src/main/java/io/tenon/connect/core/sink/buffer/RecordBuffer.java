@@ -5,7 +5,6 @@ import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class RecordBuffer {
   private final Deque<PendingRecord> pending = new ArrayDeque<>();
 
   @GuardedBy("this")
-  private final Deque<BufferedRecord> unwritten = new ArrayDeque<>();
+  private final UnwrittenQueue unwritten = new UnwrittenQueue();
 
   @GuardedBy("this")
   private final Deque<BufferedRecord> rejected = new ArrayDeque<>();
@@ -59,28 +58,9 @@ public final class RecordBuffer {
   @GuardedBy("this")
   private boolean writing;
 
-  /** The estimated heap of all three queues. */
+  /** The estimated heap of the pending and the rejected records. */
   @GuardedBy("this")
   private long bytes;
-
-  /**
-   * How many records at the head of {@code unwritten} are parked. A parked record was part of an
-   * insert in doubt, and waits for the rest of that insert to be consumed. It counts against no
-   * limit, because a full buffer would keep out the records that it waits for.
-   */
-  @GuardedBy("this")
-  private int parked;
-
-  @GuardedBy("this")
-  private long parkedBytes;
-
-  /** How many records at the head of {@code unwritten} the writer has already been given. */
-  @GuardedBy("this")
-  private int taken;
-
-  /** When the oldest record arrived that the writer has not been given. */
-  @GuardedBy("this")
-  private long lingerStartNanos;
 
   @GuardedBy("this")
   private boolean flushing;
@@ -113,13 +93,7 @@ public final class RecordBuffer {
   // The task's thread.
 
   public synchronized void add(List<BufferedRecord> records) {
-    if (unwritten.size() == taken) {
-      lingerStartNanos = clock.nanoTime();
-    }
-    for (BufferedRecord record : records) {
-      unwritten.add(record);
-      bytes += record.bytes;
-    }
+    unwritten.add(records, clock.nanoTime());
     notifyAll();
   }
 
@@ -137,7 +111,7 @@ public final class RecordBuffer {
   }
 
   public synchronized boolean isEmpty() {
-    return pending.isEmpty() && unwritten.isEmpty() && rejected.isEmpty() && held.isEmpty();
+    return pending.isEmpty() && unwritten.size() == 0 && rejected.isEmpty() && held.isEmpty();
   }
 
   /** Whether only parked and held records remain. */
@@ -146,7 +120,7 @@ public final class RecordBuffer {
   }
 
   public synchronized long bytes() {
-    return bytes + held.bytes();
+    return bytes + unwritten.bytes() + held.bytes();
   }
 
   /** The records that the writer has yet to write. Any thread may call this. */
@@ -159,7 +133,7 @@ public final class RecordBuffer {
   /** The first offset of each partition that the writer has neither written nor held. */
   public synchronized Map<TopicPartition, Long> firstQueued() {
     Map<TopicPartition, Long> first = new HashMap<>();
-    unwritten.forEach(record -> first.putIfAbsent(record.route.source(), record.offset));
+    unwritten.stream().forEach(record -> first.putIfAbsent(record.route.source(), record.offset));
     pending.forEach(
         record -> first.putIfAbsent(record.partition(), record.asUncommitted().offset()));
     return first;
@@ -219,23 +193,18 @@ public final class RecordBuffer {
     pending.forEach(record -> record.revoked = revoked.contains(record.partition()));
     pending.removeIf(record -> record.revoked);
     rejected.removeIf(record -> revoked.contains(record.route.source()));
+    bytes =
+        rejected.stream().mapToLong(record -> record.bytes).sum()
+            + pending.stream().mapToLong(record -> record.bytes).sum();
     held.discard(revoked);
     drop(record -> revoked.contains(record.route.source()));
   }
 
   /** Drops unwritten records, and returns them. The writer must have no batch in hand. */
   public synchronized List<BufferedRecord> drop(Predicate<BufferedRecord> unwanted) {
-    List<BufferedRecord> dropped = unwritten.stream().filter(unwanted).toList();
-    unwritten.removeIf(unwanted);
-    parked = 0;
-    parkedBytes = 0;
-    taken = 0;
     stalled = false;
-    bytes =
-        Stream.concat(unwritten.stream(), rejected.stream()).mapToLong(record -> record.bytes).sum()
-            + pending.stream().mapToLong(record -> record.bytes).sum();
     notifyAll();
-    return dropped;
+    return unwritten.drop(unwanted);
   }
 
   // The stage thread.
@@ -256,7 +225,7 @@ public final class RecordBuffer {
       throws InterruptedException {
     while (!results.isEmpty()
         && isFullForStages()
-        && !(unwritten.size() == parked && rejected.isEmpty())) {
+        && !(unwritten.unparked() == 0 && rejected.isEmpty())) {
       wait();
     }
     add(
@@ -281,55 +250,42 @@ public final class RecordBuffer {
    * the parked ones included, without removing them.
    */
   public synchronized List<BufferedRecord> nextBatch(Duration linger) throws InterruptedException {
-    while (unwritten.size() == parked) {
+    while (unwritten.unparked() == 0) {
       wait();
     }
     long room = maxBytes.getAsLong() / 2;
     long left;
     while (!flushing
-        && taken == parked
-        && unwritten.size() - parked < batchSize
-        && bytes - parkedBytes < room
-        && (left = lingerStartNanos + linger.toNanos() - clock.nanoTime()) > 0) {
+        && unwritten.unparked() < batchSize
+        && bytes + unwritten.unparkedBytes() < room
+        && (left = unwritten.lingerLeft(linger, clock.nanoTime())) > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
-    List<BufferedRecord> batch = new ArrayList<>(Math.min(unwritten.size(), batchSize));
-    room += parkedBytes;
-    for (BufferedRecord record : unwritten) {
-      boolean full = batch.size() > parked && (batch.size() - parked >= batchSize || room <= 0);
-      if (full && boundaries.allowsCut(batch.get(batch.size() - 1), record)) {
-        break;
-      }
-      batch.add(record);
-      room -= record.bytes;
-    }
-    taken = batch.size();
     writing = true;
-    return batch;
+    return unwritten.take(batchSize, room, boundaries);
   }
 
   /** Returns whether {@link #nextBatch} has a record to give, after waiting for one. */
   public synchronized boolean awaitUnwritten(Duration timeout) throws InterruptedException {
-    if (unwritten.isEmpty() && !timeout.isZero()) {
+    if (unwritten.size() == 0 && !timeout.isZero()) {
       writing = false;
       notifyAll();
       TimeUnit.NANOSECONDS.timedWait(this, timeout.toNanos());
     }
-    return !unwritten.isEmpty();
+    return unwritten.size() > 0;
   }
 
   /** Holds these records of the last batch, from then on until they are released. */
   public synchronized void hold(List<BufferedRecord> records) {
     held.add(records);
-    bytes -= records.stream().mapToLong(record -> record.bytes).sum();
-    unwritten.removeIf(BufferedRecord::isHeld);
-    progressed(records.size());
+    unwritten.removeHeld(records);
+    progressed();
   }
 
   /** Removes held records whose transaction has committed. */
   public synchronized void release(List<BufferedRecord> records) {
     held.release(records);
-    progressed(0);
+    progressed();
   }
 
   /** These records no longer hold back their offsets. They stay until {@link #removeSettled}. */
@@ -349,20 +305,8 @@ public final class RecordBuffer {
 
   /** Removes the settled records among the oldest {@code count}, and parks the others. */
   public synchronized void removeSettled(int count) {
-    Deque<BufferedRecord> unsettled = new ArrayDeque<>();
-    parkedBytes = 0;
-    for (int i = 0; i < count; i++) {
-      BufferedRecord record = unwritten.remove();
-      if (record.isSettled()) {
-        bytes -= record.bytes;
-      } else {
-        unsettled.push(record);
-        parkedBytes += record.bytes;
-      }
-    }
-    unsettled.forEach(unwritten::push);
-    parked = unsettled.size();
-    progressed(count - parked);
+    unwritten.removeSettled(count);
+    progressed();
   }
 
   /**
@@ -375,11 +319,10 @@ public final class RecordBuffer {
       if (record.state() == BufferedRecord.State.REJECTED) {
         record.markDeadLetter();
         rejected.add(record);
-      } else {
-        bytes -= record.bytes;
+        bytes += record.bytes;
       }
     }
-    progressed(count);
+    progressed();
   }
 
   /** The stage thread calls this too. The task's thread throws the cause from its next put. */
@@ -407,23 +350,22 @@ public final class RecordBuffer {
   }
 
   @GuardedBy("this")
-  private void progressed(int removed) {
-    taken -= removed;
+  private void progressed() {
     stalled = false;
     notifyAll();
   }
 
   @GuardedBy("this")
   private boolean isWritten() {
-    return pending.isEmpty() && unwritten.size() == parked;
+    return pending.isEmpty() && unwritten.unparked() == 0;
   }
 
   /** Held records never keep all others out, since they may be waiting for one of those. */
   @GuardedBy("this")
   private boolean isFullForStages() {
-    return bytes - parkedBytes
+    return bytes + unwritten.unparkedBytes()
             >= Math.max(1, maxBytes.getAsLong() - held.bytesWith(unwritten.size()))
-        || unwritten.size() - parked >= held.limitQueue(2L * batchSize);
+        || unwritten.unparked() >= held.limitQueue(2L * batchSize);
   }
 
   /** Returns false after the deadline, a failure of another thread or an interrupt. */

@@ -19,6 +19,7 @@ import io.tenon.connect.core.time.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -141,7 +142,8 @@ public final class ForeignKeyWriter implements BatchWriter {
     long start = context.clock().nanoTime();
     if (offsets.refreshes() != refreshesSeen) {
       refreshesSeen = offsets.refreshes();
-      releaseWritten();
+      // Another task may have written held records, or this one in a commit whose reply was lost.
+      context.metrics().skipped.add(release(offsets::covers).size());
     }
     SinkWatermark watermark = exchange.watermark;
     lastWatermark = watermark;
@@ -192,33 +194,27 @@ public final class ForeignKeyWriter implements BatchWriter {
     if (queues.isEmpty() || context.stopped().isEmpty()) {
       return;
     }
-    List<BufferedRecord> stopped =
-        queues.stream()
-            .filter(record -> context.stopped().isStopped(record.first()))
-            .flatMap(record -> record.results.stream())
-            .toList();
+    List<BufferedRecord> stopped = release(context.stopped()::isStopped);
     if (!stopped.isEmpty()) {
-      context.buffer().release(stopped);
       context.buffer().add(stopped);
-      queues.removeIf(record -> !record.first().isHeld());
       publishBacklog();
       exchange.crowded = context.buffer().held.crowded();
       report.abandon();
     }
   }
 
-  /** Another task may have written held records, or this one in a commit whose reply was lost. */
-  private void releaseWritten() {
-    List<BufferedRecord> written =
+  /** Takes the records whose first result passes the test out of the queues and the buffer. */
+  private List<BufferedRecord> release(Predicate<BufferedRecord> leaves) {
+    List<BufferedRecord> leaving =
         queues.stream()
-            .filter(record -> offsets.covers(record.first()))
+            .filter(record -> leaves.test(record.first()))
             .flatMap(record -> record.results.stream())
             .toList();
-    if (!written.isEmpty()) {
-      context.buffer().release(written);
-      context.metrics().skipped.add(written.size());
+    if (!leaving.isEmpty()) {
+      context.buffer().release(leaving);
       queues.removeIf(record -> !record.first().isHeld());
     }
+    return leaving;
   }
 
   private void publishBacklog() {

@@ -226,14 +226,13 @@ final class KeyProbe {
   /** Returns the indexes of the changes whose rows have children. The changes are of one table. */
   BitSet findChildren(KeyEnd end, List<TableChange> changes) {
     TargetTable target = changes.get(0).target();
-    KeyEnd key =
-        new KeyEnd(end.key(), target.key().stream().mapToInt(Integer::intValue).toArray(), false);
+    int[] key = target.key().stream().mapToInt(Integer::intValue).toArray();
     return store
         .foreignKeys()
         .withChildren(
             end.key(),
             target.key().stream().map(target.table().columnNames()::get).toList(),
-            changes.stream().map(change -> key.valuesIn(change.row())).toList());
+            changes.stream().map(change -> TableTies.valuesIn(change.row(), key)).toList());
   }
 
   /**

@@ -61,9 +61,8 @@ final class TableTies {
    */
   @SuppressWarnings("ArrayRecordComponent") // Only the foreign keys are compared.
   record KeyEnd(ForeignKeyConstraint key, int[] columns, boolean cyclic) {
-    /** The values of the columns, none of which may be null. */
     Object[] valuesIn(@Nullable Object[] row) {
-      return IntStream.of(columns).mapToObj(column -> requireNonNull(row[column])).toArray();
+      return TableTies.valuesIn(row, columns);
     }
 
     /** Returns null if the change does not write all the columns, or writes a null to one. */
@@ -111,6 +110,11 @@ final class TableTies {
                     category == Column.Category.ORDERED || category == Column.Category.OTHER);
     cascadesToChildren = fromChildren.stream().anyMatch(end -> end.key.cascades());
     cascadesFromParent = toParents.stream().anyMatch(end -> end.key.cascades());
+  }
+
+  /** The row's values in these columns, none of which may be null. */
+  static Object[] valuesIn(@Nullable Object[] row, int[] columns) {
+    return IntStream.of(columns).mapToObj(column -> requireNonNull(row[column])).toArray();
   }
 
   IntStream nullableColumns(KeyEnd end) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplicationRun {
   private static final int STEPS_PER_ROUND = 500;
   private static final Duration PAUSE = Duration.ofMillis(8);
-  private static final Duration CATCH_UP = Duration.ofSeconds(45);
+  private static final Duration STANDSTILL = Duration.ofSeconds(30);
 
   private final ConnectWorker worker;
   private final RandomShop shop;
@@ -116,15 +116,19 @@ final class ReplicationRun {
     Await.until("Debezium to go on", () -> produced() > produced);
   }
 
-  /** Returns what is still wrong with each replica when it has failed, or has had its time. */
+  /** Returns what is still wrong with each replica when it has failed, or stands still. */
   private Map<String, List<String>> awaitReplicas() {
     Map<String, List<String>> faults = new TreeMap<>();
-    long deadline = System.nanoTime() + CATCH_UP.toNanos();
     for (Replica replica : replicas) {
       List<String> found = faultsOf(replica);
-      while (!found.isEmpty() && failureOf(replica) == null && System.nanoTime() - deadline < 0) {
+      long changedAt = System.nanoTime();
+      while (!found.isEmpty()
+          && failureOf(replica) == null
+          && System.nanoTime() - changedAt < STANDSTILL.toNanos()) {
         Await.pause(Duration.ofMillis(500));
+        List<String> before = found;
         found = faultsOf(replica);
+        changedAt = found.equals(before) ? changedAt : System.nanoTime();
       }
       if (!found.isEmpty()) {
         faults.put(replica.name(), faultsOf(replica));

@@ -4,6 +4,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.offset.KeyFormats.KeyFormatState;
 import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -58,6 +59,25 @@ record CommitMetadata(
      * offset.
      */
     UNDECIDED
+  }
+
+  /** A copy of the components that change while a task has the partition. */
+  private static final class Changeable {
+    int partitions;
+    long written;
+    long version;
+    @Nullable PartitionProgress progress;
+    @Nullable TruncateState truncate;
+    KeyFormatState key;
+
+    Changeable(CommitMetadata from) {
+      partitions = from.partitions;
+      written = from.written;
+      version = from.version;
+      progress = from.progress;
+      truncate = from.truncate;
+      key = from.key;
+    }
   }
 
   CommitMetadata(
@@ -130,87 +150,43 @@ record CommitMetadata(
   }
 
   CommitMetadata withPartitions(int count) {
-    return new CommitMetadata(
-        authority,
-        clusterId,
-        topicId,
-        firstPartitions,
-        count,
-        written,
-        version,
-        progress,
-        truncate,
-        key);
+    return changed(copy -> copy.partitions = count);
   }
 
   CommitMetadata withWritten(long offset) {
-    return new CommitMetadata(
-        authority,
-        clusterId,
-        topicId,
-        firstPartitions,
-        partitions,
-        offset,
-        version,
-        progress,
-        truncate,
-        key);
+    return changed(copy -> copy.written = offset);
   }
 
   CommitMetadata withVersion(long last) {
-    return new CommitMetadata(
-        authority,
-        clusterId,
-        topicId,
-        firstPartitions,
-        partitions,
-        written,
-        last,
-        progress,
-        truncate,
-        key);
+    return changed(copy -> copy.version = last);
   }
 
   CommitMetadata withProgress(PartitionProgress latest) {
-    return new CommitMetadata(
-        authority,
-        clusterId,
-        topicId,
-        firstPartitions,
-        partitions,
-        written,
-        version,
-        latest,
-        truncate,
-        key);
+    return changed(copy -> copy.progress = latest);
   }
 
   CommitMetadata withTruncate(@Nullable TruncateState state) {
-    return new CommitMetadata(
-        authority,
-        clusterId,
-        topicId,
-        firstPartitions,
-        partitions,
-        written,
-        version,
-        progress,
-        state,
-        key);
+    return changed(copy -> copy.truncate = state);
   }
 
   CommitMetadata withKey(KeyFormatState state) {
+    return changed(copy -> copy.key = state);
+  }
+
+  private CommitMetadata changed(Consumer<Changeable> change) {
+    Changeable copy = new Changeable(this);
+    change.accept(copy);
     return new CommitMetadata(
         authority,
         clusterId,
         topicId,
         firstPartitions,
-        partitions,
-        written,
-        version,
-        progress,
-        truncate,
-        state);
+        copy.partitions,
+        copy.written,
+        copy.version,
+        copy.progress,
+        copy.truncate,
+        copy.key);
   }
 
   OffsetAndMetadata at(long offset) {

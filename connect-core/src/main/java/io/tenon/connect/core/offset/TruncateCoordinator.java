@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +62,7 @@ final class TruncateCoordinator {
   private final GroupOffsets offsets;
   private final RecordVersions versions;
   private final TruncateOrdering ordering;
+  private final TruncateFollowers followers;
   private final Timer checkTimer;
   private final Timer warningTimer;
 
@@ -78,8 +78,6 @@ final class TruncateCoordinator {
   /** The offset of each partition's truncate for which all the others wait. */
   private final Map<TopicPartition, Long> admitted = new HashMap<>();
 
-  private final Map<TopicPartition, TruncateApproach> approaches = new HashMap<>();
-  private final Map<TopicPartition, Rewind> rewinds = new HashMap<>();
   private boolean commitWanted;
   private boolean inProgress;
   private boolean sharesTopic;
@@ -102,6 +100,7 @@ final class TruncateCoordinator {
     this.offsets = offsets;
     this.versions = versions;
     this.ordering = ordering;
+    followers = new TruncateFollowers(consumer, versions, ordering);
     checkTimer = new Timer(clock);
     warningTimer = new Timer(clock);
   }
@@ -118,14 +117,15 @@ final class TruncateCoordinator {
 
   void revoke(Collection<TopicPartition> partitions) {
     unchecked.removeAll(partitions);
-    for (Map<TopicPartition, ?> each : List.of(found, captured, admitted, approaches, rewinds)) {
+    for (Map<TopicPartition, ?> each : List.of(found, captured, admitted)) {
       partitions.forEach(each::remove);
     }
+    followers.revoke(partitions);
   }
 
   /** Whether {@link #judge} would let each of the records be written. A truncate has no key. */
   boolean passesAll(Collection<SinkRecord> poll) {
-    return approaches.isEmpty()
+    return !followers.hasApproaches()
         && unchecked.isEmpty()
         && !offsets.hasTruncates()
         && !(ordering.enabled()
@@ -144,7 +144,7 @@ final class TruncateCoordinator {
     }
     TruncatePoint point =
         ordering.enabled() && record.key() == null ? TruncatePoint.of(record.value()) : null;
-    TruncateApproach approach = approaches.get(partition);
+    TruncateFollowers.Approach approach = followers.approachOf(partition);
     if (approach != null) {
       return approach.stopsBefore(record.value()) ? Verdict.PAUSE : Verdict.WRITE;
     } else if (point == null
@@ -189,7 +189,7 @@ final class TruncateCoordinator {
 
   /** The partitions to take over again. The caller drops their buffered records first. */
   Map<TopicPartition, Rewind> rewinds() {
-    return Map.copyOf(rewinds);
+    return followers.rewinds();
   }
 
   Set<TopicPartition> paused() {
@@ -221,7 +221,7 @@ final class TruncateCoordinator {
 
   /** Whether a truncate is under way. */
   boolean isBusy() {
-    return inProgress || !unchecked.isEmpty() || !found.isEmpty() || !approaches.isEmpty();
+    return inProgress || !unchecked.isEmpty() || !found.isEmpty() || followers.hasApproaches();
   }
 
   /** How soon {@link #advance} must be called in order to notice another task's truncate. */
@@ -258,12 +258,13 @@ final class TruncateCoordinator {
     Committed leader = ordering.enabled() ? topic.leader(own) : null;
     inProgress |= leader != null || topic.hasWaiting();
     if (state != null && state.phase() == Phase.WAITING) {
-      endWait(partition, state, topic, leader);
+      inProgress = true;
+      followers.endWait(partition, state, topic, leader);
     } else if (leader == null) {
-      approaches.remove(partition);
+      followers.endApproach(partition);
       announceOrAdopt(partition, topic, unwritten);
     } else if (!leader.partition().equals(partition)) {
-      follow(partition, leader.state(), unwritten);
+      followers.follow(partition, leader.state(), unwritten, found.containsKey(partition));
     } else if (own != null && found.containsKey(partition)) {
       admit(own, topic);
     }
@@ -340,60 +341,8 @@ final class TruncateCoordinator {
     }
   }
 
-  /** A held record may be waiting for the leader, and holds a zombie task back just as well. */
-  private void follow(TopicPartition partition, TruncateState leader, UnwrittenOffsets progress) {
-    long position = consumer.position(partition);
-    Long unwritten = progress.firstOf(partition);
-    if (ordering.appends()
-        && (unwritten == null || !unwritten.equals(progress.heldOf(partition)))) {
-      TruncateApproach approach = approaches.get(partition);
-      if (approach == null || !approach.isTo(leader.point())) {
-        long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
-        approach = new TruncateApproach(leader.point(), end);
-        approaches.put(partition, approach);
-      }
-      if (!approach.stopsAt(position, found.containsKey(partition)) || unwritten != null) {
-        return;
-      }
-    }
-    long written = unwritten == null ? position : unwritten;
-    rewind(partition, leader.in(Phase.WAITING, written), written);
-  }
-
-  /**
-   * The version covers the records that an earlier task has written beyond the committed offset,
-   * since none of them has a timestamp after the present.
-   */
-  private void rewind(TopicPartition partition, TruncateState waiting, long from) {
-    OffsetAndTimestamp first =
-        consumer.offsetsForTime(List.of(partition), waiting.since()).get(partition);
-    long offset = first == null ? from : Math.min(from, first.offset());
-    rewinds.put(
-        partition, new Rewind(offset, waiting, versions.atPresent(partition), !ordering.appends()));
-  }
-
-  /** If a truncate is given up, its waiting partitions go on from where they had been. */
-  private void endWait(
-      TopicPartition partition,
-      TruncateState waiting,
-      TopicTruncates topic,
-      @Nullable Committed leader) {
-    long position = consumer.position(partition);
-    long version = Math.max(topic.highestVersion(), versions.last(partition));
-    boolean restarts = !ordering.appends();
-    inProgress = true;
-    if (topic.hasApplied(waiting.point())) {
-      TruncateState released = waiting.in(Phase.RELEASED, waiting.offset());
-      rewinds.put(partition, new Rewind(position, released, version, restarts));
-    } else if (leader == null) {
-      rewinds.put(partition, new Rewind(waiting.offset(), null, version, restarts));
-    } else if (!leader.state().point().isSame(waiting.point())) {
-      rewind(partition, leader.state().in(Phase.WAITING, waiting.offset()), position);
-    }
-  }
-
   private boolean isPaused(TopicPartition partition) {
-    TruncateApproach approach = approaches.get(partition);
+    TruncateFollowers.Approach approach = followers.approachOf(partition);
     return unchecked.contains(partition)
         || found.containsKey(partition)
         || (approach != null && approach.hasArrived())

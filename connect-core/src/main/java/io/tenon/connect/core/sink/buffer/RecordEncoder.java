@@ -8,7 +8,6 @@ import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.KeyChange;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.cdc.RowOrigin;
-import io.tenon.connect.core.cdc.SourceEvent;
 import io.tenon.connect.core.cdc.SourceTableName;
 import io.tenon.connect.core.changelog.FilteredRow;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -17,7 +16,6 @@ import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.sink.config.RowOptions;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.ValueOptions;
-import io.tenon.connect.core.sink.config.VersionField;
 import io.tenon.connect.core.sink.config.WritePolicy;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
@@ -33,9 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordEncoder {
 
-  /** The estimated heap of a version and of a change event's {@code source}. */
-  private static final int VERSION_BYTES = 256;
-
   /** The estimated heap of an event's {@link Delivery}. */
   private static final int DELIVERY_BYTES = 320;
 
@@ -47,9 +42,9 @@ public final class RecordEncoder {
   private final WritePolicy policy;
   private final boolean addsUp;
   private final boolean evolves;
-  private final boolean remembersDeletes;
+
   private final ValueOptions valueOptions;
-  private final @Nullable VersionField versionField;
+  private final VersionEncoder versions;
   private final RowPacker packer;
   private final KeylessEncoder keyless;
   private final RecordSize sizes = new RecordSize();
@@ -81,9 +76,7 @@ public final class RecordEncoder {
     parsesJsonText = options.store().parsesJsonText();
     deletesByAppending = options.store().deletesByAppending();
     unwraps = options.unwraps();
-    versionField =
-        options.versionField().isEmpty() ? null : new VersionField(options.versionField());
-    remembersDeletes = options.remembersDeletes();
+    versions = new VersionEncoder(options);
     addsUp = options.rows().adds();
     evolves = options.autoEvolve();
     packer = new RowPacker(options.rows().replacesNulls());
@@ -133,7 +126,7 @@ public final class RecordEncoder {
     Delivery delivery = deliveryOf(record, operation, to, byRow);
     long bytes =
         RecordSize.ofBuffered(packed, references)
-            + (versionField == null ? 0 : VERSION_BYTES)
+            + versions.bytesOfVersion()
             + (delivery == null ? 0 : DELIVERY_BYTES)
             + KeylessEncoder.bytesOf(byRow);
     BufferedRecord buffered =
@@ -155,7 +148,7 @@ public final class RecordEncoder {
     buffered.changed = changed == null ? null : schemaOf(changed, record, true);
     buffered.delivery = delivery;
     readKeyChange(record, consumed, buffered);
-    readDeleteAndVersion(record, fields, buffered);
+    versions.readDeleteAndVersion(record, fields, buffered);
     return buffered;
   }
 
@@ -200,19 +193,13 @@ public final class RecordEncoder {
         : -1;
   }
 
-  /**
-   * Where rows are changed in place, a truncate has a version only if that is its exact position.
-   * With none, it removes every row.
-   */
   private BufferedRecord truncate(SinkRecord record, SinkRecord consumed) {
     BufferedRecord buffered = withNoValues(record.topic(), consumed, true);
     buffered.isChangeEvent = true;
     readOrder(record.value(), Operation.TRUNCATE, buffered);
     buffered.truncated = SourceTableName.of(Envelope.source(record.value()));
     keyless.markTruncate(record, consumed, buffered);
-    if (versionField != null && (deletesByAppending || versionField.isLogPosition())) {
-      readLogPosition(versionField, record, false, buffered);
-    }
+    versions.readTruncate(record, buffered);
     return buffered;
   }
 
@@ -236,31 +223,6 @@ public final class RecordEncoder {
         : fields;
   }
 
-  /** Reads the record's version, and decides whether it is a delete that may be skipped. */
-  private void readDeleteAndVersion(
-      SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
-    Object filtered = buffered.deletes ? FilteredRow.of(record) : null;
-    if (buffered.deletes) {
-      buffered.ofFilteredRow = filtered != null;
-      buffered.mayHavePlaceholders = BeforeImage.mayOnlySeemWhole(record, record.value());
-      buffered.followsDeleteEvent =
-          record.value() == null
-              && policy.ofEvents() != null
-              && RowOrigin.hasDebeziumMetadata(record);
-    }
-    try {
-      if (versionField != null) {
-        readVersion(versionField, record, filtered == null ? row : filtered, buffered);
-      }
-      buffered.redundant |= buffered.deletes && addsUp;
-    } catch (BadRecordException e) {
-      if (!buffered.isDeleteOfNoRow() && !buffered.ofFilteredRow) {
-        throw e;
-      }
-      buffered.redundant = true;
-    }
-  }
-
   /**
    * If the row gives the table's key, an update may have changed that key, and the former row must
    * then be deleted.
@@ -270,44 +232,6 @@ public final class RecordEncoder {
         ? packer.packChanged(
             requireNonNull(Envelope.before(update)), Envelope.after(requireNonNull(update)))
         : null;
-  }
-
-  /**
-   * Where rows are changed in place, a delete needs no version from its row. That is fortunate,
-   * since a version in {@code before} may be only a placeholder.
-   */
-  private void readVersion(
-      VersionField field, SinkRecord record, @Nullable Object row, BufferedRecord buffered) {
-    if (buffered.deletes && !policy.deletes().areApplied()) {
-      return;
-    }
-    buffered.redundant = record.value() == null && field.skipsTombstones();
-    boolean inFormerRow = buffered.deletes && !field.isOutsideRow() && !buffered.ofFilteredRow;
-    boolean unconditional = inFormerRow && !deletesByAppending;
-    if (inFormerRow
-        && deletesByAppending
-        && buffered.isChangeEvent
-        && buffered.image == BeforeImage.PARTIAL) {
-      throw BeforeImage.missing(
-          Operation.DELETE, SinkOptions.VERSION_FIELD, ", or version.field=source");
-    }
-    readLogPosition(field, record, unconditional, buffered);
-    if (!buffered.redundant && !unconditional) {
-      buffered.version =
-          buffered.logVersion == null ? field.read(record, row) : buffered.logVersion;
-    }
-  }
-
-  private void readLogPosition(
-      VersionField field, SinkRecord record, boolean unconditional, BufferedRecord buffered) {
-    Object value = record.value();
-    if (value != null
-        && (remembersDeletes || field.followsLog())
-        && Envelope.isChangeEvent(value)) {
-      buffered.source = SourceEvent.of(value, record.key());
-      buffered.logVersion = field.readInLog(record, buffered.source);
-      buffered.formerVersion = unconditional ? field.readFormer(record) : null;
-    }
   }
 
   /**

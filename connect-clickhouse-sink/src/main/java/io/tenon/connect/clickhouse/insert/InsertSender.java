@@ -59,6 +59,11 @@ public final class InsertSender {
       return new Statement(
           request, rows, request.into(), request.body(rows), token, null, Map.of());
     }
+
+    /** The same statement under this query id, or under one that the server chooses. */
+    public Statement under(@Nullable String id) {
+      return new Statement(request, rows, into, body, token, id, extraSettings);
+    }
   }
 
   public InsertSender(ClickHouseSession session, ServerSettings settings, Clock clock) {

@@ -7,6 +7,7 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSession;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.insert.InsertSender;
 import io.tenon.connect.clickhouse.state.BlockWatermarks;
+import io.tenon.connect.clickhouse.state.ClickHouseReplayLog;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
 import io.tenon.connect.clickhouse.state.IntentTable;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
@@ -77,6 +78,7 @@ public final class FencedInsertFactory {
       ClickHouseSession session,
       ServerSettings settings,
       IntentTable intents,
+      ClickHouseReplayLog replays,
       BlockWatermarkReader watermarks,
       InsertSender sender,
       Clock clock) {}
@@ -325,8 +327,10 @@ public final class FencedInsertFactory {
   }
 
   private String fence(List<InsertIntent.Stream> streams, String token, StorageLayout layout) {
+    String ofReplay = services.replays.fenceOf(streams.get(0).table());
     return services.intents.fenceSql(
-        streams, token, layout.storages().stream().anyMatch(StorageTable::isLocal));
+            streams, token, layout.storages().stream().anyMatch(StorageTable::isLocal))
+        + (ofReplay == null ? "" : " AND " + ofReplay);
   }
 
   private void remember(String attempt, AttemptOutcome finding) {

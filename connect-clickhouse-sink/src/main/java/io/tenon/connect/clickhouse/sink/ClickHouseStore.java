@@ -13,6 +13,7 @@ import io.tenon.connect.clickhouse.recovery.BlockWatermarkReader;
 import io.tenon.connect.clickhouse.recovery.FencedInsertFactory;
 import io.tenon.connect.clickhouse.state.ClickHouseKeyChanges;
 import io.tenon.connect.clickhouse.state.ClickHousePartitionStore;
+import io.tenon.connect.clickhouse.state.ClickHouseReplayLog;
 import io.tenon.connect.clickhouse.state.ClickHouseVersionStore;
 import io.tenon.connect.clickhouse.state.InsertMetadata;
 import io.tenon.connect.clickhouse.state.IntentTable;
@@ -67,6 +68,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   private final IntentTable intents;
   private final ClickHousePartitionStore partitions;
   private final ClickHouseVersionStore versions;
+  private final ClickHouseReplayLog replays;
   private final ClickHouseKeyChanges keyChanges;
   private final StoredRows storedRows;
   private final BlockWatermarkReader watermarks;
@@ -96,6 +98,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     versions =
         new ClickHouseVersionStore(
             options, session, system, settings, table -> descriptionOf(table).stored().name());
+    replays = new ClickHouseReplayLog(session, settings, versions, intents);
     keyChanges = new ClickHouseKeyChanges(options, session, settings);
     storedRows = new ClickHouseStoredRows(session, settings, keyChanges, this);
     watermarks = new BlockWatermarkReader(session, settings, intents.table());
@@ -104,7 +107,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     fencedInserts =
         new FencedInsertFactory(
             new FencedInsertFactory.Services(
-                options, session, settings, intents, watermarks, sender, clock));
+                options, session, settings, intents, replays, watermarks, sender, clock));
     ddl = new ClickHouseDdl(options);
   }
 
@@ -187,10 +190,12 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     // The body's typed header would not reveal a new column, default or engine.
     checkUnchanged(insert.table());
     ClickHouseTable table = descriptionOf(insert.table());
-    InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), null);
+    String fence = replays.fenceOf(insert.table().name());
+    String queryId = fence == null ? null : replays.queryIdOf(insert.table().name());
+    InsertRequest request = new InsertRequest(table, insert.columns(), insert.partial(), fence);
     String current = retryTokens.tokenFor(table, token);
     try {
-      sender.send(InsertSender.Statement.of(request, insert.rows(), current));
+      sender.send(InsertSender.Statement.of(request, insert.rows(), current).under(queryId));
     } catch (OutageException e) {
       retryTokens.failed(e);
       throw e;
@@ -221,7 +226,12 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
 
   @Override
   public ReplayLog.AfterRows replays() {
-    return versions;
+    return replays;
+  }
+
+  @Override
+  public void checkNotTaken(String table) {
+    replays.checkNotTaken(table);
   }
 
   @Override

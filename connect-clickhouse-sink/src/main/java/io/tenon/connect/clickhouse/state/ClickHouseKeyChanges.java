@@ -5,15 +5,11 @@ import static io.tenon.connect.clickhouse.connection.ClickHouseSyntax.literal;
 import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.config.ServerSettings;
 import io.tenon.connect.clickhouse.connection.ClickHouseSession;
-import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.table.ClickHouseTableName;
-import io.tenon.connect.clickhouse.table.SystemTables;
 import io.tenon.connect.clickhouse.types.RowBinary;
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.SavedValues;
 import io.tenon.connect.core.table.Table;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * counts.
  */
 public final class ClickHouseKeyChanges implements KeyChangeStore, AutoCloseable {
-  private static final int IDS_IN_A_QUERY = 2_000;
   private static final String COLUMNS =
       "id String, target String, connector String, saved String, size UInt64 DEFAULT length(saved),"
           + " written_at DateTime DEFAULT now(), format_version Int32 DEFAULT "
@@ -45,7 +40,7 @@ public final class ClickHouseKeyChanges implements KeyChangeStore, AutoCloseable
   /** The task's thread asks while the writer thread inserts, so it has its own session. */
   private final ClickHouseSession ofTaskThread;
 
-  private volatile boolean prepared;
+  private final OwnTable own;
 
   public ClickHouseKeyChanges(
       ClickHouseSinkOptions options, ClickHouseSession session, ServerSettings settings) {
@@ -53,12 +48,16 @@ public final class ClickHouseKeyChanges implements KeyChangeStore, AutoCloseable
     this.session = session;
     this.settings = settings;
     name = new ClickHouseTableName(options.connection().database(), TABLE);
+    own =
+        new OwnTable(
+            name, options.connection().user(), "a change of key", this::definition, () -> {});
     ofTaskThread = new ClickHouseSession(options.connection().withShortTimeouts());
   }
 
   @Override
   public Set<String> recorded(Collection<String> ids) {
-    return select(ofTaskThread, "id", ids, "connector = " + literal(options.connector()), Map.of())
+    return own
+        .select(ofTaskThread, "id", ids, "connector = " + literal(options.connector()), Map.of())
         .stream()
         .map(row -> row.get(0))
         .collect(Collectors.toSet());
@@ -75,7 +74,7 @@ public final class ClickHouseKeyChanges implements KeyChangeStore, AutoCloseable
     Map<String, byte[]> saved = new HashMap<>();
     String condition = "target = " + literal(table.name()) + " ORDER BY size DESC LIMIT 1 BY id";
     for (List<String> row :
-        select(
+        own.select(
             session,
             "id, base64Encode(saved), format_version",
             ids,
@@ -88,81 +87,27 @@ public final class ClickHouseKeyChanges implements KeyChangeStore, AutoCloseable
   }
 
   public void write(Table table, Map<String, byte[]> saved) {
-    List<String> columns = List.of("id", "target", "connector", "saved");
-    RowBinary out = new RowBinary();
-    out.length(columns.size());
-    columns.forEach(out::text);
-    columns.forEach(column -> out.text("String"));
+    RowBinary out =
+        OwnTable.header(List.of("id String", "target String", "connector String", "saved String"));
     saved.forEach(
         (id, values) -> {
           Stream.of(id, table.name(), options.connector()).forEach(out::text);
           out.lengthPrefixed(values);
         });
-    try {
-      prepare(session);
-      session.insert(
-          name.database(),
-          name.sql() + " (" + String.join(", ", columns) + ")",
-          out.contents(),
-          settings.forState(UUID.randomUUID().toString()),
-          null);
-    } catch (MisconfigurationException e) {
-      throw advice(e);
-    }
+    own.use(
+        session,
+        () ->
+            session.insert(
+                name.database(),
+                name.sql() + " (id, target, connector, saved)",
+                out.contents(),
+                settings.forState(UUID.randomUUID().toString()),
+                null));
   }
 
   @Override
   public void close() {
     ofTaskThread.close();
-  }
-
-  private List<List<String>> select(
-      ClickHouseSession on,
-      String columns,
-      Collection<String> ids,
-      String condition,
-      Map<String, String> with) {
-    List<String> literals = ids.stream().map(ClickHouseSyntax::literal).toList();
-    List<List<String>> rows = new ArrayList<>();
-    try {
-      for (int first = 0; first < literals.size(); first += IDS_IN_A_QUERY) {
-        prepare(on);
-        String list =
-            String.join(
-                ", ", literals.subList(first, Math.min(literals.size(), first + IDS_IN_A_QUERY)));
-        rows.addAll(
-            on.execute(
-                "SELECT %s FROM %s WHERE id IN (%s) AND %s"
-                    .formatted(columns, name.sql(), list, condition),
-                with,
-                null));
-      }
-    } catch (MisconfigurationException e) {
-      throw advice(e);
-    }
-    return rows;
-  }
-
-  private void prepare(ClickHouseSession on) {
-    if (!prepared && new SystemTables(on).read(name) == null) {
-      on.execute(definition());
-    }
-    prepared = true;
-  }
-
-  private MisconfigurationException advice(MisconfigurationException failure) {
-    return new MisconfigurationException(
-        "a change of key needs the table "
-            + name
-            + ": "
-            + failure.getMessage()
-            + ". Have an administrator run: "
-            + definition()
-            + "; GRANT SELECT, INSERT ON "
-            + name.sql()
-            + " TO "
-            + ClickHouseSyntax.name(options.connection().user()),
-        failure);
   }
 
   private String definition() {

@@ -15,15 +15,9 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
-import io.tenon.connect.core.version.ReplayLog;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,17 +25,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stores log cursors, and the log of replayed dead letters, in {@code tenon_versions}. That table
- * is a ReplacingMergeTree, so merges keep each cursor's row with the highest revision. Deletes need
- * no markers in ClickHouse, because a delete stays in the target table as a row with a version.
+ * Stores log cursors, and the rows of the {@link ClickHouseReplayLog}, in {@code tenon_versions}.
+ * That table is a ReplacingMergeTree, so merges keep each cursor's row with the highest revision.
+ * Deletes need no markers in ClickHouse, because a delete stays in the target table as a row with a
+ * version.
  */
-public final class ClickHouseVersionStore implements VersionStore, ReplayLog.AfterRows {
+public final class ClickHouseVersionStore implements VersionStore {
   private static final Logger LOG = LoggerFactory.getLogger(ClickHouseVersionStore.class);
-  private static final int IDS_IN_A_LIST = 200;
-
-  /** Sets a table's replayed dead letters apart from its cursors, which are all read together. */
-  private static final String REPLAYED = "replayed ";
-
+  private static final String FIELDS = "id, revision, state, format_version";
   private static final String COLUMNS =
       "target String, id String, revision Int64, state String, format_version Int32";
 
@@ -52,7 +43,7 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
   private final Function<Table, ClickHouseTableName> names;
   private final StateTable state;
   private final ClickHouseTableName name;
-  private boolean prepared;
+  private final OwnTable own;
 
   public ClickHouseVersionStore(
       ClickHouseSinkOptions options,
@@ -67,6 +58,13 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
     this.names = names;
     state = new StateTable(options, session, system);
     name = new ClickHouseTableName(options.connection().database(), TABLE);
+    own =
+        new OwnTable(
+            name,
+            options.connection().user(),
+            neededBy(),
+            this::definition,
+            this::requireSafeToCreate);
   }
 
   public ClickHouseTableName name() {
@@ -97,32 +95,12 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
 
   /** Says what went wrong, and what an administrator can do. */
   public String advice(RuntimeException failure) {
-    return neededBy()
-        + " needs the table "
-        + name
-        + ": "
-        + failure.getMessage()
-        + ". Have an administrator run: "
-        + definition()
-        + "; GRANT SELECT, INSERT ON "
-        + name.sql()
-        + " TO "
-        + ClickHouseSyntax.name(options.connection().user());
+    return own.advice(failure);
   }
 
   @Override
   public List<Entry> cursors(Table table) {
-    List<List<String>> rows =
-        execute(
-            "SELECT id, revision, state, format_version FROM "
-                + name.sql()
-                + " WHERE target = "
-                + ClickHouseSyntax.literal(table.name())
-                + " ORDER BY revision DESC LIMIT 1 BY id");
-    rows.forEach(row -> VersionStore.checkFormat(name.toString(), Integer.parseInt(row.get(3))));
-    return rows.stream()
-        .map(row -> new Entry(row.get(0), Long.parseLong(row.get(1)), row.get(2)))
-        .toList();
+    return readAll(table.name());
   }
 
   /** Returns null if the user may insert into the table but not read it. */
@@ -141,51 +119,37 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
     }
   }
 
-  @Override
-  public Set<String> replayed(Table table, Collection<String> ids) {
-    Set<String> found = new HashSet<>();
-    List<String> all = List.copyOf(ids);
-    for (int first = 0; first < all.size(); first += IDS_IN_A_LIST) {
-      execute(
-              all.subList(first, Math.min(all.size(), first + IDS_IN_A_LIST)).stream()
-                  .map(ClickHouseSyntax::literal)
-                  .collect(
-                      joining(
-                          ", ",
-                          "SELECT id, format_version FROM "
-                              + name.sql()
-                              + " WHERE target = "
-                              + ClickHouseSyntax.literal(REPLAYED + table.name())
-                              + " AND id IN (",
-                          ")")))
-          .forEach(
-              row -> {
-                VersionStore.checkFormat(name.toString(), Integer.parseInt(row.get(1)));
-                found.add(row.get(0));
-              });
-    }
-    return found;
+  /** The entry with the highest revision of each ID under this target. */
+  List<Entry> readAll(String target) {
+    return entriesOf(execute(selectFrom(target) + " ORDER BY revision DESC LIMIT 1 BY id"));
   }
 
-  @Override
-  public void add(List<Replayed> entries) {
-    Map<String, List<Entry>> byTable = new HashMap<>();
-    for (Replayed each : entries) {
-      byTable
-          .computeIfAbsent(each.table().name(), first -> new ArrayList<>())
-          .add(new Entry(each.id(), 1, each.position()));
-    }
-    byTable.forEach((table, ofTable) -> store(REPLAYED + table, ofTable));
+  List<Entry> readAfter(String target, String id, int limit) {
+    return entriesOf(
+        execute(
+            "%s AND id > %s ORDER BY id LIMIT 1 BY id LIMIT %s"
+                .formatted(selectFrom(target), ClickHouseSyntax.literal(id), limit)));
+  }
+
+  List<Entry> read(String target, Collection<String> ids) {
+    return entriesOf(
+        own.select(
+            session,
+            FIELDS,
+            ids,
+            "target = " + ClickHouseSyntax.literal(target),
+            settings.forState("")));
+  }
+
+  /** Runs statements that need the table. */
+  void use(Runnable statements) {
+    own.use(session, statements);
   }
 
   public void store(VersionUpdate.Cursors cursors) {
-    store(cursors.table().name(), cursors.entries());
-  }
-
-  private void store(String scope, List<Entry> entries) {
-    String target = ClickHouseSyntax.literal(scope);
+    String target = ClickHouseSyntax.literal(cursors.table().name());
     execute(
-        entries.stream()
+        cursors.entries().stream()
             .map(
                 entry ->
                     String.join(
@@ -204,17 +168,20 @@ public final class ClickHouseVersionStore implements VersionStore, ReplayLog.Aft
                     ")")));
   }
 
+  private String selectFrom(String target) {
+    return "SELECT %s FROM %s WHERE target = %s"
+        .formatted(FIELDS, name.sql(), ClickHouseSyntax.literal(target));
+  }
+
+  private List<Entry> entriesOf(List<List<String>> rows) {
+    rows.forEach(row -> VersionStore.checkFormat(name.toString(), Integer.parseInt(row.get(3))));
+    return rows.stream()
+        .map(row -> new Entry(row.get(0), Long.parseLong(row.get(1)), row.get(2)))
+        .toList();
+  }
+
   private List<List<String>> execute(String sql) {
-    try {
-      if (!prepared && !exists()) {
-        requireSafeToCreate();
-        session.execute(definition());
-      }
-      prepared = true;
-      return session.execute(sql, settings.forState(UUID.randomUUID().toString()), null);
-    } catch (MisconfigurationException e) {
-      throw new MisconfigurationException(advice(e), e);
-    }
+    return own.execute(session, sql, settings.forState(UUID.randomUUID().toString()));
   }
 
   private String definition() {

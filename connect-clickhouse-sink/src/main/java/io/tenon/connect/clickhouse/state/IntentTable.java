@@ -134,7 +134,7 @@ public final class IntentTable {
                 + " partition, target, argMax(sequence, step), argMax(token, step)"
                 + newest
                 + " GROUP BY topic, partition, target)";
-    RowBinary body = header(INPUT_COLUMNS);
+    RowBinary body = OwnTable.header(INPUT_COLUMNS);
     for (InsertIntent.Claim claim : claims) {
       InsertIntent previous = claim.previous();
       write(claim.intent(), body);
@@ -155,7 +155,7 @@ public final class IntentTable {
   }
 
   public void store(List<InsertIntent> intents) {
-    RowBinary body = header(INPUT_COLUMNS.subList(0, INPUT_COLUMNS.size() - 1));
+    RowBinary body = OwnTable.header(INPUT_COLUMNS.subList(0, INPUT_COLUMNS.size() - 1));
     intents.forEach(intent -> write(intent, body));
     session.insertState(
         name.database(),
@@ -237,6 +237,13 @@ public final class IntentTable {
             ranges);
   }
 
+  /** A condition for the rows of the connector's streams from these topics into the table. */
+  String ofTopicsSql(String target, List<String> topics) {
+    return "%s AND target = %s AND %s"
+        .formatted(
+            isOfConnector(), ClickHouseSyntax.literal(target), OwnTable.isAnyOf("topic", topics));
+  }
+
   /** A query id that every task computes alike for the same subject. */
   private String queryIdOf(String subject) {
     return "tenon-" + UUID.nameUUIDFromBytes((name.sql() + subject).getBytes(UTF_8));
@@ -272,14 +279,6 @@ public final class IntentTable {
 
   private String into() {
     return name.sql() + " (connector, " + FIELDS + ")";
-  }
-
-  private static RowBinary header(List<String> columns) {
-    RowBinary out = new RowBinary();
-    out.length(columns.size());
-    columns.forEach(column -> out.text(column.substring(0, column.indexOf(' '))));
-    columns.forEach(column -> out.text(column.substring(column.indexOf(' ') + 1)));
-    return out;
   }
 
   private void write(InsertIntent intent, RowBinary out) {

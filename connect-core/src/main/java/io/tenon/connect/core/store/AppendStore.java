@@ -63,6 +63,12 @@ public non-sealed interface AppendStore extends TableCatalog {
    */
   void claim(List<InsertIntent.Claim> claims);
 
+  /**
+   * Throws {@link FencedException} if this task replays dead letters into the table, and another
+   * replay has taken it. An insert is then fenced whatever its intents are.
+   */
+  default void checkNotTaken(String table) {}
+
   StoredRows storedRows();
 
   /** Deletes each row whose version is not higher than this coerced one. That is idempotent. */

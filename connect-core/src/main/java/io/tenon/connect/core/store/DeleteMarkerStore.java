@@ -28,7 +28,7 @@ public interface DeleteMarkerStore extends VersionStore {
   /** Removes the markers that an earlier table of this name has left. */
   void forgetDeletes(Table table);
 
-  /** For each coerced key, the coerced version of its stored row, or null. */
-  List<@Nullable Object> storedVersions(
-      Table table, List<Integer> key, int version, List<Object[]> keys);
+  /** For each coerced key, the coerced value of a column in its stored row, or null. */
+  List<@Nullable Object> storedValues(
+      Table table, List<Integer> key, int column, List<Object[]> keys);
 }

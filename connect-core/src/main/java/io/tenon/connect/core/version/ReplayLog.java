@@ -1,31 +1,69 @@
 package io.tenon.connect.core.version;
 
 import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.TableStore;
+import io.tenon.connect.core.store.VersionStore;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers which dead letters have been replayed into each table. The entries belong to the table
  * and not to a connector, so they outlive the connector that replayed them.
+ *
+ * <p>A replay plans from what it has read of the log, which another replay could make untrue. So
+ * each table's log has a revision, and each write raises it by compare-and-set. A write throws
+ * {@link FencedException} if another has come since this replay began to {@link #watch} the table.
  */
 public interface ReplayLog {
+
   /**
    * One dead letter that a table has had.
    *
    * @param id at most 64 characters
-   * @param position where the record was first read, for people who read the log
+   * @param position where the record was first read, such as {@code orders-3@1042}
    */
-  record Replayed(Table table, String id, String position) {}
+  record Replayed(Table table, String id, String position) {
+
+    /**
+     * The stored form of these, by table. They are sorted, so all replays lock tables in one order.
+     */
+    public static Map<Table, List<VersionStore.Entry>> byTable(List<Replayed> replayed) {
+      Map<Table, List<VersionStore.Entry>> entries =
+          new TreeMap<>(Comparator.comparing(Table::name));
+      for (Replayed each : replayed) {
+        entries
+            .computeIfAbsent(each.table, first -> new ArrayList<>())
+            .add(new VersionStore.Entry(each.id, 1, each.position));
+      }
+      return entries;
+    }
+  }
+
+  /** Notes the table's revision. Call this before reading anything that a write is planned from. */
+  void watch(Table table);
 
   /** Those of the IDs that the table has had. */
   Set<String> replayed(Table table, Collection<String> ids);
+
+  /** The table's next entries in the order of their IDs, or its first if the ID is null. */
+  List<VersionStore.Entry> entriesAfter(Table table, @Nullable String id, int limit);
+
+  Map<TopicPartition, PrunedRange> prunedRanges(Table table);
+
+  /** Stores the ranges, and removes the entries of these IDs, which the ranges cover. */
+  void prune(Table table, List<PrunedRange> ranges, List<String> ids);
 
   /** A store that keeps such a log. */
   interface Keeper {
@@ -34,7 +72,15 @@ public interface ReplayLog {
 
   /** The log of an {@link AppendStore}. */
   interface AfterRows extends ReplayLog {
-    void add(List<Replayed> entries);
+
+    /**
+     * Call this before rows are sent. It fences other replays, and the store accepts this one's
+     * rows until another does the same.
+     */
+    void take(Table table);
+
+    /** If this is fenced, the rows count as unwritten, and are planned again. */
+    void add(Table table, List<VersionStore.Entry> entries);
   }
 
   /** The log of a {@link TableStore}, whose entries are committed together with their rows. */
@@ -59,10 +105,7 @@ public interface ReplayLog {
      * Locks every connector's offsets of these partitions, has the write planned from them, and
      * commits it. No connector can write a record of those partitions between the plan and the
      * commit. It throws as {@link TableStore#write} does.
-     *
-     * @return false if the log has one of the entries already. Nothing is written then
      */
-    boolean write(
-        Set<TopicPartition> partitions, Function<List<ConnectorOffset>, ReplayWrite> plan);
+    void write(Set<TopicPartition> partitions, Function<List<ConnectorOffset>, ReplayWrite> plan);
   }
 }

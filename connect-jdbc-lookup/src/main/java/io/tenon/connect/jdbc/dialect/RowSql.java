@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.dialect;
 
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -35,8 +34,10 @@ public interface RowSql {
     return column(column);
   }
 
-  /** Whether a foreign key passes an update of the table's key on to other rows. */
-  boolean cascadesKeyUpdates(Connection connection) throws SQLException;
+  /** Whether an update may set the table's primary key. */
+  default boolean canUpdateKey() {
+    return true;
+  }
 
   /**
    * A condition that a column has exactly the value of one parameter, which is not null. It holds

@@ -14,6 +14,7 @@ import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.RowSql;
+import io.tenon.connect.jdbc.dialect.SinkStatements;
 import io.tenon.connect.jdbc.dialect.SinkStatements.PlainSender;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,6 +42,7 @@ final class JdbcKeyChanges implements KeyChangeStore {
   private static final int MAX_INLINE_BYTES = 1_000;
 
   private final ConnectionPool pool;
+  private final SinkStatements statements;
   private final KeyChangeTable recorded;
   private final ErrorClassifier classifier;
   private final String connector;
@@ -57,8 +59,14 @@ final class JdbcKeyChanges implements KeyChangeStore {
 
   private long nextExpiry;
 
-  JdbcKeyChanges(ConnectionPool pool, JdbcSinkOptions options, Dialect dialect, Clock clock) {
+  JdbcKeyChanges(
+      ConnectionPool pool,
+      SinkStatements statements,
+      JdbcSinkOptions options,
+      Dialect dialect,
+      Clock clock) {
     this.pool = pool;
+    this.statements = statements;
     this.clock = clock;
     recorded = new KeyChangeTable(options, dialect);
     classifier = dialect.errorClassifier();
@@ -138,7 +146,11 @@ final class JdbcKeyChanges implements KeyChangeStore {
       throws SQLException {
     Table table = batch.table();
     if (cascades.find(table) == null) {
-      boolean cascading = !table.relatedTables().isEmpty() && sql.cascadesKeyUpdates(connection);
+      boolean cascading =
+          !table.relatedTables().isEmpty()
+              && sql.canUpdateKey()
+              && statements.foreignKeysAround(connection, table).stream()
+                  .anyMatch(key -> key.cascadesUpdates() && key.parent().equals(table.name()));
       cascades.put(table, cascading);
       if (cascading
           || table.rowsInteract()

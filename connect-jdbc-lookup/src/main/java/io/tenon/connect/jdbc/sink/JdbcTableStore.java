@@ -70,7 +70,7 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
     OffsetTable offsetRows = new OffsetTable(options.connector(), options.offsetsTable(), dialect);
     offsets = new JdbcPartitionStore(offsetRows, pool);
     versions = new JdbcVersionStore(pool, options, dialect, this, clock);
-    keyChanges = new JdbcKeyChanges(pool, options, dialect, clock);
+    keyChanges = new JdbcKeyChanges(pool, statements, options, dialect, clock);
     replays =
         new JdbcReplayLog(
             pool,
@@ -84,7 +84,8 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
                     List.of(),
                     replay.versions(),
                     tablesOf(replay.batches()),
-                    new AtomicReference<>()));
+                    new AtomicReference<>()),
+            clock);
     foreignKeys =
         new JdbcForeignKeyCatalog(pool, statements, dialect, options.connection().temporals());
     probe = new JdbcStallProbe(pool, options.connection(), dialect);

@@ -7,7 +7,6 @@ import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.store.VersionUpdate;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.core.version.ReplayLog;
 import io.tenon.connect.core.version.SortableVersion;
 import io.tenon.connect.jdbc.connection.ConnectionPool;
 import io.tenon.connect.jdbc.dialect.Dialect;
@@ -18,13 +17,10 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -108,38 +104,13 @@ final class JdbcVersionStore implements DeleteMarkerStore {
   }
 
   @Override
-  public List<@Nullable Object> storedVersions(
-      Table target, List<Integer> key, int version, List<Object[]> keys) {
-    return rowVersions.ofKeys(target, key, version, keys);
+  public List<@Nullable Object> storedValues(
+      Table target, List<Integer> key, int column, List<Object[]> keys) {
+    return rowVersions.ofKeys(target, key, column, keys);
   }
 
-  Set<String> replayed(Table target, Collection<String> ids) {
-    return call(connection -> table.read(connection, new RowScope(target, Kind.REPLAYED), ids))
-        .keySet();
-  }
-
-  /** Returns false, and the transaction must not commit, if one of the entries is there already. */
-  boolean addReplayed(Connection connection, List<ReplayLog.Replayed> replayed) {
-    Map<Table, List<Entry>> byTable = new LinkedHashMap<>();
-    for (ReplayLog.Replayed each : replayed) {
-      byTable
-          .computeIfAbsent(each.table(), first -> new ArrayList<>())
-          .add(new Entry(each.id(), 1, each.position()));
-    }
-    try {
-      for (Map.Entry<Table, List<Entry>> entries : byTable.entrySet()) {
-        if (!table.add(
-            connection,
-            new RowScope(entries.getKey(), Kind.REPLAYED),
-            entries.getValue(),
-            clock.millis())) {
-          return false;
-        }
-      }
-      return true;
-    } catch (SQLException e) {
-      throw translate(e);
-    }
+  JdbcVersionTable table() {
+    return table;
   }
 
   void beforeRows(Connection connection, VersionUpdate update) {
@@ -261,7 +232,8 @@ final class JdbcVersionStore implements DeleteMarkerStore {
     return removed;
   }
 
-  private <T> T call(ConnectionPool.ConnectionCallback<T> work) {
+  /** Runs work that needs the table. */
+  <T> T call(ConnectionPool.ConnectionCallback<T> work) {
     return pool.call(
         connection -> {
           try {
@@ -280,7 +252,7 @@ final class JdbcVersionStore implements DeleteMarkerStore {
    * A failure here is never a bad record. A key violation means that another task has just added
    * the same row, so it is retried as an outage.
    */
-  private ConnectException translate(SQLException failure) {
+  ConnectException translate(SQLException failure) {
     return classifier.classify(failure) == ErrorClassifier.Kind.MISCONFIGURATION
         ? new MisconfigurationException(
             classifier.explain(failure) + "; " + table.neededGrant(), failure)

@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The statements for the table {@code tenon_versions}, in SQL that every dialect accepts. */
 final class JdbcVersionTable {
@@ -42,6 +43,10 @@ final class JdbcVersionTable {
     MARKER,
     /** A dead letter that has been replayed. */
     REPLAYED,
+    /** The single row with the revision of a target table's replayed dead letters. */
+    REPLAYS,
+    /** The offsets of a partition whose replayed dead letters are no longer listed. */
+    PRUNED,
     /** The single row that summarises a target table's markers. */
     SUMMARY
   }
@@ -144,14 +149,42 @@ final class JdbcVersionTable {
     store(connection, scope, entries, stored, now);
   }
 
-  /** Returns false, and adds nothing, if one of the entries has a row. */
-  boolean add(Connection connection, RowScope scope, List<Entry> entries, long now)
+  /** The next entries in the order of their IDs, or the first if the ID is null. */
+  List<Entry> readAfter(Connection connection, RowScope scope, @Nullable String id, int limit)
       throws SQLException {
-    if (!read(connection, scope, entries.stream().map(Entry::id).toList()).isEmpty()) {
-      return false;
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            select() + (id == null ? "" : " AND id > ?") + " ORDER BY id")) {
+      statement.setMaxRows(limit);
+      Queries.bind(statement, id == null ? scope.parameters() : scope.parameters(id));
+      return Queries.rows(statement.executeQuery(), this::entry);
     }
+  }
+
+  /** Adds entries that have no rows. */
+  void add(Connection connection, RowScope scope, List<Entry> entries, long now)
+      throws SQLException {
     store(connection, scope, entries, Map.of(), now);
-    return true;
+  }
+
+  /**
+   * Adds one to the row's revision, and locks the row. Returns false if it has another revision.
+   */
+  boolean raise(Connection connection, RowScope scope, String id, long revision)
+      throws SQLException {
+    return Queries.update(
+            connection,
+            "UPDATE " + name + " SET revision = revision + 1" + OF_ENTRY + " AND revision = ?",
+            scope.parameters(id, revision))
+        > 0;
+  }
+
+  void remove(Connection connection, RowScope scope, List<String> ids) throws SQLException {
+    Queries.updateEach(
+        connection,
+        "DELETE FROM " + name + OF_ENTRY,
+        ids.stream().map(scope::parameters).toList(),
+        Queries::bind);
   }
 
   private void store(

@@ -19,12 +19,14 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the version column of the tables that the sink writes. */
+/** Reads single columns of the tables that the sink writes, above all their versions. */
 final class RowVersionReader {
   private static final Logger LOG = LoggerFactory.getLogger(RowVersionReader.class);
   private static final int KEYS_IN_A_QUERY = 1_000;
@@ -34,9 +36,9 @@ final class RowVersionReader {
   private final Dialect dialect;
   private final TableCatalog catalog;
   private final Clock clock;
-  private final DescribedTables<VersionQuery> queries = new DescribedTables<>();
+  private final DescribedTables<Map<Integer, ColumnQuery>> queries = new DescribedTables<>();
 
-  private record VersionQuery(ReadableTable.Query query, Coercion coercion) {}
+  private record ColumnQuery(ReadableTable.Query query, Coercion coercion) {}
 
   RowVersionReader(
       ConnectionPool pool,
@@ -65,14 +67,14 @@ final class RowVersionReader {
     }
   }
 
-  List<@Nullable Object> ofKeys(Table table, List<Integer> key, int version, List<Object[]> keys) {
+  List<@Nullable Object> ofKeys(Table table, List<Integer> key, int column, List<Object[]> keys) {
     List<@Nullable Object> versions = new ArrayList<>();
     try {
       for (int first = 0; first < keys.size(); first += KEYS_IN_A_QUERY) {
         List<Object[]> some = keys.subList(first, Math.min(keys.size(), first + KEYS_IN_A_QUERY));
         pool.call(
             connection -> {
-              VersionQuery prepared = queryFor(connection, table, key, version);
+              ColumnQuery prepared = queryFor(connection, table, key, column);
               for (List<@Nullable Object[]> rows : prepared.query.find(connection, some)) {
                 Object value = rows.isEmpty() ? null : rows.get(0)[0];
                 versions.add(value == null ? null : prepared.coercion.apply(value));
@@ -94,16 +96,19 @@ final class RowVersionReader {
     return Queries.queryOne(connection, query, row -> String.valueOf(row.getString(1)));
   }
 
-  private VersionQuery queryFor(Connection connection, Table table, List<Integer> key, int version)
+  private ColumnQuery queryFor(Connection connection, Table table, List<Integer> key, int column)
       throws SQLException {
-    VersionQuery prepared = queries.find(table);
+    if (queries.find(table) == null) {
+      queries.put(table, new HashMap<>());
+    }
+    ColumnQuery prepared = queries.get(table).get(column);
     if (prepared == null) {
       ReadableTable readable = readable(connection, table);
       prepared =
-          new VersionQuery(
-              readable.query(new ReadableTable.LookupSpec(key, List.of(version), List.of(), 1)),
-              table.columns().get(version).type().from(readable.schema(version)));
-      queries.put(table, prepared);
+          new ColumnQuery(
+              readable.query(new ReadableTable.LookupSpec(key, List.of(column), List.of(), 1)),
+              table.columns().get(column).type().from(readable.schema(column)));
+      queries.get(table).put(column, prepared);
     }
     return prepared;
   }

@@ -12,12 +12,14 @@ import io.tenon.connect.localstack.process.Await;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Dead letters are replayed on a real worker, while the connector that rejected them runs on. */
@@ -248,23 +250,78 @@ class ReplayIT {
   }
 
   @Tag("campaign")
-  @Test
-  void childWhoseDeadLetterPrecedesItsParentsLandsAfterIt() {
-    cluster.database.execute(
-        "CREATE TABLE t (id int PRIMARY KEY, parent int REFERENCES t, v text CONSTRAINT mended"
-            + " CHECK (v <> 'mended'))");
+  @ParameterizedTest
+  @CsvSource({"POSTGRES, true", "POSTGRES, false", "CLICKHOUSE, true", "CLICKHOUSE, false"})
+  void replaysThatRunAtOnceWriteWhatOneWould(DatabaseKind kind, boolean upserts) {
+    SinkUnderTest sink = new SinkUnderTest(cluster, kind, upserts);
+    constrain(sink, "mended", "v NOT LIKE 'mended%'");
+    constrain(sink, "bad", "v NOT LIKE 'bad%'");
     TOPICS.create(cluster.name, 1);
-    Map<String, String> first = cluster.sink();
-    WORKER.api().submit(cluster.name, first);
-    cluster.send(2, "{'parent':1,'v':'mended'}");
-    cluster.send(1, "{'parent':null,'v':'mended'}");
-    cluster.awaitCommitted(WORKER, 2);
-    cluster.database.execute("ALTER TABLE t DROP CONSTRAINT mended");
+    sink.submit();
+    List<String> changes =
+        IntStream.range(10, 34)
+            .mapToObj(i -> i % 3 + (i % 7 == 0 ? "=bad " : "=mended ") + i)
+            .toList();
+    send(0, changes.toArray(String[]::new));
+    sink.execute("ALTER TABLE t DROP CONSTRAINT mended");
+    List<Map<String, String>> replays =
+        List.of(Replays.of(sink.config, replayName), Replays.of(sink.config, replayName + "2"));
 
-    Replays.run(WORKER, Replays.of(first, replayName));
+    // Neither can start before both are running, and the bad records make each write many times.
+    String copies = cluster.name + "-copies";
+    TOPICS.create(copies, 1);
+    for (Map<String, String> replay : replays) {
+      replay.put("topics", copies);
+      WORKER.api().submit(replay.get("name"), replay);
+      Await.until(
+          "the replay to run",
+          () -> WORKER.api().taskStates(replay.get("name")).contains("RUNNING"));
+    }
+    TOPICS.readBytes(cluster.deadLetterTopic()).forEach(letter -> send(copies, letter));
+    replays.forEach(replay -> Replays.awaitDone(WORKER, replay));
 
-    assertThat(cluster.database.rows("SELECT id, parent FROM t ORDER BY id"))
-        .containsExactly("1|null", "2|1");
+    assertThat(sink.rows())
+        .containsExactlyInAnyOrderElementsOf(
+            upserts
+                ? List.of("0|mended 33", "1|mended 31", "2|mended 32")
+                : changes.stream()
+                    .filter(each -> each.contains("mended"))
+                    .map(each -> each.replace('=', '|'))
+                    .toList());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void recordIsListedUntilItHasLeftBothTopicsAndACopyThenStopsTheReplay(DatabaseKind kind) {
+    SinkUnderTest sink = new SinkUnderTest(cluster, kind, false);
+    constrain(sink, "mended", "v != 'mended'");
+    constrain(sink, "bad", "v != 'bad'");
+    TOPICS.create(cluster.name, 1);
+    sink.submit();
+    send(0, "0=mended", "1=mended", "2=mended", "3=bad");
+    sink.execute("ALTER TABLE t DROP CONSTRAINT mended");
+    Map<String, String> replay = Replays.of(sink.config, replayName);
+    Replays.run(WORKER, replay);
+    List<ConsumerRecord<byte[], byte[]>> letters = TOPICS.readBytes(cluster.deadLetterTopic());
+
+    TOPICS.deleteBefore(cluster.name, 0, 4);
+    TOPICS.deleteBefore(cluster.deadLetterTopic(), 0, 1);
+    sink.execute("ALTER TABLE t DROP CONSTRAINT bad");
+    Replays.run(WORKER, Replays.of(sink.config, replayName + "2"));
+
+    assertThat(sink.query("SELECT state FROM tenon_versions WHERE state LIKE '%@%' ORDER BY state"))
+        .containsExactly(cluster.name + "-0@1", cluster.name + "-0@2", cluster.name + "-0@3");
+    if (kind == DatabaseKind.CLICKHOUSE) {
+      assertThat(
+              sink.query("SELECT uniqExact(topic) FROM tenon_intents WHERE connector = '(replay)'"))
+          .containsExactly("3");
+    }
+    sendAgain(letters.get(0));
+    TOPICS.flush();
+    Await.until("the copy to stop the replay", () -> WORKER.api().failure(replayName).isPresent());
+    assertThat(WORKER.api().failure(replayName).orElseThrow())
+        .contains("-0@0: it may have been replayed already", "replay.on.doubt=skip");
+    assertThat(sink.ids()).containsExactly(0, 1, 2, 3);
   }
 
   /**
@@ -283,14 +340,13 @@ class ReplayIT {
 
   /** Repeats a dead letter, as a crash of its connector would. */
   private void sendAgain(ConsumerRecord<byte[], byte[]> letter) {
+    send(letter.topic(), letter);
+  }
+
+  private static void send(String topic, ConsumerRecord<byte[], byte[]> letter) {
     TOPICS.sendBytes(
         new ProducerRecord<>(
-            letter.topic(),
-            null,
-            letter.timestamp(),
-            letter.key(),
-            letter.value(),
-            letter.headers()));
+            topic, null, letter.timestamp(), letter.key(), letter.value(), letter.headers()));
   }
 
   private long waitingSessions() {

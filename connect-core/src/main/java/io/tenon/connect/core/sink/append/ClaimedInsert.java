@@ -52,6 +52,7 @@ record ClaimedInsert(
         if (claims.stream().anyMatch(claim -> isLost(claim, shown.get(claim.intent().stream())))) {
           throw e;
         }
+        store.checkNotTaken(streams.get(0).stream().table());
         retrier.backOff(StreamState.missingIntent(claims.get(0).intent()));
         // No other task has claimed the streams, so a replica that lacked the previous intent has
         // rejected the claim.

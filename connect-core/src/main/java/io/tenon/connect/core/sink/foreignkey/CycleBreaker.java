@@ -219,23 +219,29 @@ final class CycleBreaker {
 
   /** Returns null unless nulls in the keys of a cycle are all that the change needs. */
   private @Nullable TableChange provisional(WaitingChange waiting) {
+    if (!waiting.deletes()) {
+      return withNulls(waiting, probe.missingParents(waiting));
+    }
+    List<KeyEnd> nulled =
+        waiting.ties().toParents.stream()
+            .filter(end -> end.cyclic() && isNullable(waiting, end))
+            .toList();
+    return !nulled.isEmpty() && probe.remainingChildren(waiting).stream().allMatch(KeyEnd::cyclic)
+        ? withNulls(waiting, nulled)
+        : null;
+  }
+
+  /** The provisional write that leaves these keys null, or null if the change can have none. */
+  static @Nullable TableChange withNulls(WaitingChange waiting, List<KeyEnd> nulled) {
     TableChange change = waiting.change();
     MergeSpec merges = change.target().mergeSpec();
-    List<KeyEnd> nulled =
-        waiting.deletes()
-            ? waiting.ties().toParents.stream()
-                .filter(end -> end.cyclic() && isNullable(waiting, end))
-                .toList()
-            : probe.missingParents(waiting);
     boolean possible =
         waiting.deletes()
-            ? !nulled.isEmpty()
-                && probe.remainingChildren(waiting).stream().allMatch(KeyEnd::cyclic)
-                && (merges.version() < 0 || change.version() != null)
-            : change.kind() == StatementBatch.Kind.UPSERT
-                && change.shape().unchanged().isEmpty()
-                && nulled.stream().allMatch(end -> end.cyclic() && isNullable(waiting, end));
-    if (!possible || !merges.functions().isEmpty()) {
+            ? merges.version() < 0 || change.version() != null
+            : change.kind() == StatementBatch.Kind.UPSERT && change.shape().unchanged().isEmpty();
+    if (!possible
+        || !merges.functions().isEmpty()
+        || !nulled.stream().allMatch(end -> end.cyclic() && isNullable(waiting, end))) {
       return null;
     }
     @Nullable Object[] row = change.row();

@@ -9,6 +9,8 @@ import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.mapping.TargetTable;
 import io.tenon.connect.core.store.AppendStore;
+import io.tenon.connect.core.store.VersionStore;
+import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.version.ReplayLog;
 import java.math.BigInteger;
 import java.util.HashMap;
@@ -92,13 +94,14 @@ final class AppendTarget implements ReplayTarget {
   }
 
   @Override
-  public boolean write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan) {
+  public void write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan) {
     Remainders remainders = plan.apply(progress(partitions));
     Map<String, List<TableChange>> byLetter = new LinkedHashMap<>();
     remainders.changes().forEach((letter, changes) -> byLetter.put(letter.id(), changes));
+    Map<Table, List<VersionStore.Entry>> entries = ReplayLog.Replayed.byTable(remainders.entries());
+    entries.keySet().forEach(log::take);
     appender.append(byLetter);
-    log.add(remainders.entries());
-    return true;
+    entries.forEach(log::add);
   }
 
   /**

@@ -66,6 +66,14 @@ final class DeadLetterIndex {
     return (word & bitOf(offset)) != 0;
   }
 
+  /** The lowest offset of the partition that a dead letter has, or else {@link Long#MAX_VALUE}. */
+  long lowestOffset(TopicPartition partition) {
+    return bitmaps.getOrDefault(partition, Map.of()).entrySet().stream()
+        .mapToLong(word -> word.getKey() * Long.SIZE + Long.numberOfTrailingZeros(word.getValue()))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   private void add(ConsumerRecord<byte[], byte[]> record) {
     DeadLetter letter = DeadLetter.of(record);
     if (letter == null || !(wanted.isEmpty() || wanted.equals(letter.connector()))) {

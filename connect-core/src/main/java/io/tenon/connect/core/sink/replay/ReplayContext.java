@@ -8,4 +8,5 @@ record ReplayContext(
     TopicReader reader,
     DeadLetterIndex deadLetters,
     RecordMapper records,
-    ReplayTarget target) {}
+    ReplayTarget target,
+    LogPruner pruner) {}

@@ -6,8 +6,11 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.Bisection;
 import io.tenon.connect.core.sink.config.ReplayOptions;
 import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.sink.replay.LetterBacklog.Received;
 import io.tenon.connect.core.store.StatementBatch;
+import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.time.Clock;
+import io.tenon.connect.core.version.PrunedRange;
 import io.tenon.connect.core.version.ReplayLog;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -40,17 +43,32 @@ final class ReplayRound {
   private final ReplayTarget target;
   private final Replayer.Outcomes outcomes;
   private final Clock clock;
-  private final Map<MappedRecord, Replayer.Received> pending = new LinkedHashMap<>();
+  private final Map<MappedRecord, Received> pending = new LinkedHashMap<>();
   private final Map<String, TopicHistory> histories = new HashMap<>();
   private final Deque<MappedRecord> queue = new ArrayDeque<>();
   private final Bisection bisection;
 
+  private final String connector;
+  private final Set<String> queues = new HashSet<>();
+  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<String, Map<TopicPartition, PrunedRange>> pruned = new HashMap<>();
+
   /**
    * The dead letters that the database has refused. Another may yet supply a missing parent row.
    */
-  private final Map<MappedRecord, BadRecordException> refused = new LinkedHashMap<>();
+  private final Map<MappedRecord, Refusal> refused = new LinkedHashMap<>();
+
+  /** The groups of refused dead letters that are yet to be tried in one transaction each. */
+  private final Deque<List<MappedRecord>> cycles = new ArrayDeque<>();
 
   private boolean wroteSinceRefusal;
+  private boolean refusedSinceCycleSearch;
+
+  private record Refusal(BadRecordException cause, List<TableChange> changes) {
+    boolean isByForeignKey() {
+      return cause.violation() == BadRecordException.Violation.FOREIGN_KEY;
+    }
+  }
 
   /** What one write was planned to do. */
   private static final class Decisions {
@@ -59,19 +77,8 @@ final class ReplayRound {
     final List<MappedRecord> postponed = new ArrayList<>();
   }
 
-  /** How a call of {@link #advance} has ended. */
-  enum Step {
-    UNFINISHED,
-    FINISHED,
-    /** The log has more than the round knew, as after a commit whose reply was lost. */
-    OUTDATED
-  }
-
   ReplayRound(
-      List<Replayer.Received> letters,
-      ReplayContext context,
-      Replayer.Outcomes outcomes,
-      Clock clock) {
+      List<Received> letters, ReplayContext context, Replayer.Outcomes outcomes, Clock clock) {
     this.context = context;
     this.outcomes = outcomes;
     this.clock = clock;
@@ -82,9 +89,12 @@ final class ReplayRound {
     for (int i = 0; i < letters.size(); i++) {
       pending.put(mapped.get(i), letters.get(i));
     }
+    connector = letters.get(0).letter().connector();
+    letters.forEach(each -> queues.addAll(each.letter().queues()));
     settleUnwritable();
+    watchTables();
     if (!pending.isEmpty()) {
-      postponeUnpassed(letters.get(0).letter().connector());
+      postponeUnpassed();
       settleUnwritable();
     }
     Predicate<ReplayLog.Replayed> isReplayed =
@@ -102,9 +112,14 @@ final class ReplayRound {
     queue.addAll(inOrderOfOffsets(pending.keySet()));
   }
 
-  Step advance(BooleanSupplier hasTime) {
-    while (!queue.isEmpty() || retryRefused()) {
-      List<MappedRecord> batch = queue.stream().limit(bisection.next(0)).toList();
+  /** Returns false if the time was up before the round was finished. */
+  boolean advance(BooleanSupplier hasTime) {
+    if (!context.pruner().prune(tables.values(), connector, queues, hasTime)) {
+      return false;
+    }
+    while (!cycles.isEmpty() || !queue.isEmpty() || retryRefused() || findCycles()) {
+      List<MappedRecord> batch =
+          cycles.isEmpty() ? queue.stream().limit(bisection.next(0)).toList() : cycles.element();
       List<TopicHistory> ofBatch =
           batch.stream()
               .filter(this::isContested)
@@ -114,42 +129,65 @@ final class ReplayRound {
       Set<TopicPartition> partitions = new HashSet<>();
       ofBatch.forEach(history -> partitions.addAll(history.partitions()));
       if (!hasTime.getAsBoolean() || !catchUp(ofBatch, target.progress(partitions), hasTime)) {
-        return Step.UNFINISHED;
-      } else if (!write(batch, ofBatch, partitions)) {
-        return Step.OUTDATED;
+        return false;
       }
+      write(batch, ofBatch, partitions);
     }
     refused.forEach(
-        (letter, cause) -> outcomes.rejected(settle(letter), cause.at(letter.position())));
+        (letter, refusal) -> {
+          Received received = settle(letter);
+          if (!refusal.isByForeignKey() || !outcomes.carriesOver(received)) {
+            outcomes.rejected(received, refusal.cause.at(letter.position()));
+          }
+        });
     refused.clear();
-    return Step.FINISHED;
+    return true;
   }
 
-  private boolean write(
+  private void watchTables() {
+    for (MappedRecord letter : pending.keySet()) {
+      letter.changes.forEach(
+          change -> tables.put(change.target().table().name(), change.target().table()));
+    }
+    tables.forEach(
+        (name, table) -> {
+          target.log().watch(table);
+          pruned.put(name, target.log().prunedRanges(table));
+        });
+  }
+
+  private void write(
       List<MappedRecord> batch, List<TopicHistory> ofBatch, Set<TopicPartition> partitions) {
     Decisions decisions = new Decisions();
+    boolean isCycle = !cycles.isEmpty();
     try {
-      boolean written =
-          target.write(
-              partitions,
-              progress -> {
-                long deadline = clock.nanoTime() + LOCK_LIMIT.toNanos();
-                if (!progress.isExact()
-                    || catchUp(ofBatch, progress, () -> clock.nanoTime() - deadline < 0)) {
-                  batch.forEach(letter -> decide(letter, decisions));
-                }
-                return new ReplayTarget.Remainders(decisions.remainders);
-              });
-      if (written) {
-        finish(decisions);
-      }
-      return written;
+      target.write(
+          partitions,
+          progress -> {
+            long deadline = clock.nanoTime() + LOCK_LIMIT.toNanos();
+            if (!progress.isExact()
+                || catchUp(ofBatch, progress, () -> clock.nanoTime() - deadline < 0)) {
+              batch.forEach(letter -> decide(letter, decisions));
+            }
+            return new ReplayTarget.Remainders(decisions.remainders, isCycle);
+          });
     } catch (BadRecordException e) {
-      bisection.retryWith(batch.size() / 2);
-      if (batch.size() == 1) {
-        refused.put(queue.remove(), e);
+      if (isCycle) {
+        cycles.remove();
+      } else {
+        bisection.retryWith(batch.size() / 2);
+        if (batch.size() == 1) {
+          MappedRecord letter = queue.remove();
+          refused.put(letter, new Refusal(e, requireNonNull(decisions.remainders.get(letter))));
+          refusedSinceCycleSearch = true;
+        }
       }
-      return true;
+      return;
+    }
+    finish(decisions);
+    // Nothing was decided if the first connector's latest records took too long to read.
+    if (isCycle && !pending.containsKey(batch.get(0))) {
+      cycles.remove();
     }
   }
 
@@ -171,6 +209,11 @@ final class ReplayRound {
               : RowHistory.Remainder.of(change);
       changes.addAll(rest.changes());
       doubt = doubt == null ? rest.doubt() : doubt;
+      if (!rest.changes().isEmpty() && isPruned(letter, change.target().table())) {
+        doubt =
+            "it may have been replayed already, since the list of replayed records no longer goes"
+                + " back that far";
+      }
       premature |= rest.premature();
     }
     if (letter.results.size() > 1
@@ -189,6 +232,11 @@ final class ReplayRound {
     }
   }
 
+  private boolean isPruned(MappedRecord letter, Table table) {
+    PrunedRange range = requireNonNull(pruned.get(table.name())).get(letter.partition());
+    return range != null && range.covers(letter.bytes.offset(), letter.bytes.timestamp());
+  }
+
   private boolean addsEachTime(TableChange change) {
     return change.kind() == StatementBatch.Kind.INSERT || context.options().rows().adds();
   }
@@ -196,7 +244,7 @@ final class ReplayRound {
   private void finish(Decisions decisions) {
     decisions.remainders.forEach(
         (letter, changes) -> {
-          queue.remove(letter);
+          dequeue(letter);
           TopicHistory history = histories.get(letter.bytes.topic());
           if (history != null) {
             history.replayed(letter);
@@ -206,14 +254,35 @@ final class ReplayRound {
         });
     decisions.doubts.forEach(
         (letter, doubt) -> {
-          queue.remove(letter);
+          dequeue(letter);
           outcomes.inDoubt(settle(letter), letter.position() + ": " + doubt);
         });
     for (MappedRecord letter : decisions.postponed) {
-      queue.remove(letter);
+      dequeue(letter);
       outcomes.postponed(settle(letter));
     }
     bisection.succeeded();
+  }
+
+  private void dequeue(MappedRecord letter) {
+    if (refused.remove(letter) == null) {
+      queue.remove(letter);
+    }
+  }
+
+  private boolean findCycles() {
+    if (refusedSinceCycleSearch) {
+      List<MappedRecord> letters =
+          refused.keySet().stream()
+              .filter(letter -> requireNonNull(refused.get(letter)).isByForeignKey())
+              .toList();
+      target
+          .cyclesAmong(
+              letters.stream().map(letter -> requireNonNull(refused.get(letter)).changes).toList())
+          .forEach(cycle -> cycles.add(cycle.stream().map(letters::get).toList()));
+      refusedSinceCycleSearch = false;
+    }
+    return !cycles.isEmpty();
   }
 
   private boolean retryRefused() {
@@ -246,7 +315,7 @@ final class ReplayRound {
    * A dead letter is sent before the records around it are written. Until the first connector is
    * past it, that connector may still write an earlier change of its row, or the record itself.
    */
-  private void postponeUnpassed(String connector) {
+  private void postponeUnpassed() {
     Map<TopicPartition, Long> written =
         target.start(
             connector,
@@ -276,7 +345,7 @@ final class ReplayRound {
         .anyMatch(change -> TopicHistory.canBeOvertaken(letter, change, context.options()));
   }
 
-  private Replayer.Received settle(MappedRecord letter) {
+  private Received settle(MappedRecord letter) {
     return requireNonNull(pending.remove(letter));
   }
 

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink.replay;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.store.FencedException;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.version.ReplayLog;
 import java.util.HashMap;
@@ -23,8 +24,9 @@ interface ReplayTarget {
    * What is left to write of some dead letters.
    *
    * @param changes by dead letter, in the order of writing
+   * @param formCycle whether foreign keys make them wait for one another
    */
-  record Remainders(Map<MappedRecord, List<TableChange>> changes) {
+  record Remainders(Map<MappedRecord, List<TableChange>> changes, boolean formCycle) {
     List<TableChange> all() {
       return changes.values().stream().flatMap(List::stream).toList();
     }
@@ -59,10 +61,18 @@ interface ReplayTarget {
   WrittenOffsets progress(Set<TopicPartition> partitions);
 
   /**
-   * Writes what the function makes of the progress in these partitions. Returns false if the log
-   * turns out to have one of the dead letters already, and nothing was written.
+   * Writes what the function makes of the progress in these partitions. Throws {@link
+   * FencedException} if the log may have more than the round knows, after another replay's write or
+   * a commit whose reply was lost.
    */
-  boolean write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan);
+  void write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan);
+
+  /**
+   * The cycles among dead letters that foreign keys have refused, each as indexes into the list.
+   */
+  default List<List<Integer>> cyclesAmong(List<List<TableChange>> refused) {
+    return List.of();
+  }
 
   /** Asks the log about all the tables of these records. */
   static Predicate<ReplayLog.Replayed> lookUp(ReplayLog log, List<MappedRecord> records) {

@@ -10,7 +10,6 @@ import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.record.RecordPosition;
-import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.sink.append.ReplacingStamper;
 import io.tenon.connect.core.sink.append.ReplayAppender;
 import io.tenon.connect.core.sink.config.AppendOptions;
@@ -20,6 +19,7 @@ import io.tenon.connect.core.sink.mapping.ChangeMapper;
 import io.tenon.connect.core.sink.mapping.InPlaceStamper;
 import io.tenon.connect.core.sink.mapping.RowStamper;
 import io.tenon.connect.core.sink.mapping.TableChange;
+import io.tenon.connect.core.sink.replay.LetterBacklog.Received;
 import io.tenon.connect.core.stage.NullReplacementCheck;
 import io.tenon.connect.core.stage.StageChain;
 import io.tenon.connect.core.stage.StageOptions;
@@ -33,13 +33,12 @@ import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerDecoder;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -58,14 +57,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Replayer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replayer.class);
-  private static final int MAX_LETTERS = 20_000;
   private static final Duration SLICE = Duration.ofSeconds(1);
-
-  /**
-   * A round starts when no dead letter has come for this long, or the first has waited ten times
-   * that.
-   */
-  private static final Duration QUIET = Duration.ofMillis(300);
 
   private final SinkOptions options;
   private final TableCatalog store;
@@ -79,13 +71,8 @@ public final class Replayer implements AutoCloseable {
   private final Outcomes outcomes;
   private final Set<String> topics = new HashSet<>();
 
-  /** The dead letters that are not settled, in the order of their arrival. */
-  private final Set<Received> unsettled = new LinkedHashSet<>();
+  private final LetterBacklog backlog;
 
-  private long bytes;
-  private long firstArrival;
-  private long lastArrival;
-  private boolean gathering = true;
   private @Nullable ReplayRound round;
 
   /** The first dead letter that must stop the task, once the others are written. */
@@ -93,21 +80,6 @@ public final class Replayer implements AutoCloseable {
 
   /** The first dead letter that the round has left for the next one. */
   private @Nullable DeadLetter awaited;
-
-  /** One record of the dead-letter topic. Two are never equal. */
-  static final class Received {
-    private final SinkRecord consumed;
-    private final DeadLetter letter;
-
-    Received(SinkRecord consumed, DeadLetter letter) {
-      this.consumed = consumed;
-      this.letter = letter;
-    }
-
-    DeadLetter letter() {
-      return letter;
-    }
-  }
 
   /** Is told what has become of each dead letter. */
   final class Outcomes {
@@ -126,7 +98,7 @@ public final class Replayer implements AutoCloseable {
       changes.forEach(
           change -> (change.kind() == StatementBatch.Kind.DELETE ? deleted : written).increment());
       skipped.add(changes.isEmpty() ? 1 : 0);
-      unsettled.remove(letter);
+      backlog.remove(letter);
     }
 
     void skipped(Received letter) {
@@ -134,14 +106,19 @@ public final class Replayer implements AutoCloseable {
     }
 
     void rejected(Received letter, BadRecordException cause) {
-      reporter.accept(letter.consumed, cause);
+      reporter.accept(letter.consumed(), cause);
       rejected.increment();
-      unsettled.remove(letter);
+      backlog.remove(letter);
+    }
+
+    /** Returns true if a dead letter that a foreign key has refused stays for the next round. */
+    boolean carriesOver(Received letter) {
+      return backlog.carryOver(letter);
     }
 
     /** The first connector must get further before the dead letter can be written. */
     void postponed(Received letter) {
-      awaited = requireNonNullElse(awaited, letter.letter);
+      awaited = requireNonNullElse(awaited, letter.letter());
     }
 
     void inDoubt(Received letter, String doubt) {
@@ -176,6 +153,7 @@ public final class Replayer implements AutoCloseable {
     this.decoder = decoder;
     this.clock = clock;
     outcomes = new Outcomes(reporter);
+    backlog = new LetterBacklog(options.bufferBytes(), clock);
     retrier =
         new Retrier(
             options.retry(),
@@ -197,13 +175,19 @@ public final class Replayer implements AutoCloseable {
     RecordMapper records =
         new RecordMapper(
             decoder, NullReplacementCheck.ofTransforms(config), stages, options, mapper);
+    ReplayTarget target = targetOf(records, reader);
     context =
         new ReplayContext(
             options,
             reader,
             new DeadLetterIndex(reader, options.replay().connector()),
             records,
-            targetOf(records, reader));
+            target,
+            new LogPruner(
+                target.log(),
+                reader,
+                config.getOrDefault("errors.deadletterqueue.topic.name", "").strip(),
+                clock));
   }
 
   public MetricGroup metrics() {
@@ -226,78 +210,55 @@ public final class Replayer implements AutoCloseable {
       outcomes.skipped.increment();
       return;
     }
-    lastArrival = clock.nanoTime();
-    firstArrival = unsettled.isEmpty() ? lastArrival : firstArrival;
-    bytes += RecordSize.of(read.key()) + RecordSize.of(read.value());
-    read.headers().forEach(header -> bytes += RecordSize.of(header.value()));
     topics.add(letter.first().topic());
-    // The worker reports a record by its bytes, so the converted key and value need not be kept.
-    unsettled.add(
-        new Received(
-            consumed.newRecord(
-                consumed.topic(), consumed.kafkaPartition(), null, null, null, null, null, null),
-            letter));
-    if (!gathering) {
-      round = null;
-    }
+    backlog.add(consumed, letter);
+    round = null;
   }
 
   /** Does a slice of work, if a round is due or under way. */
   public void work() {
     long now = clock.nanoTime();
-    // A mapped dead letter takes several times the heap of its bytes.
-    gathering &=
-        unsettled.size() < MAX_LETTERS
-            && bytes < options.bufferBytes() / 8
-            && now - lastArrival < QUIET.toNanos()
-            && now - firstArrival < 10 * QUIET.toNanos();
-    if (!gathering && !unsettled.isEmpty()) {
-      int before = unsettled.size();
+    if (backlog.isDue()) {
+      int before = backlog.letters().size();
       try {
         advance(() -> clock.nanoTime() - now < SLICE.toNanos());
       } catch (TableChangedException e) {
         mapper.invalidate(e.table());
         round = null;
       } catch (FencedException e) {
-        LOG.debug("Another task has claimed a dead letter, so the round starts over", e);
+        LOG.debug("Another replay has come first, so the round starts over", e);
         round = null;
+        // The jitter keeps two replays from fencing each other in turn.
+        clock.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(SLICE.toMillis())));
       } catch (OutageException e) {
         retrier.backOff(e);
       }
-      if (unsettled.size() < before) {
+      if (backlog.letters().size() < before) {
         retrier.succeeded();
       }
     }
-    if (unsettled.isEmpty()) {
+    if (isIdle()) {
       round = null;
-      bytes = 0;
-      gathering = true;
+      backlog.gatherMore();
     }
   }
 
   /** Whether further dead letters must wait. */
   public boolean isBusy() {
-    return !gathering;
+    return !backlog.isGathering();
   }
 
   /** The first offset of each partition whose dead letter is not settled. */
   public Map<TopicPartition, Long> firstUnsettled() {
-    Map<TopicPartition, Long> first = new HashMap<>();
-    unsettled.forEach(
-        each ->
-            first.merge(
-                RecordPosition.partition(each.consumed),
-                each.consumed.originalKafkaOffset(),
-                Math::min));
-    return first;
+    return backlog.firstOffsets();
   }
 
   public boolean isIdle() {
-    return unsettled.isEmpty();
+    return backlog.letters().isEmpty();
   }
 
   public void forget(Collection<TopicPartition> partitions) {
-    unsettled.removeIf(each -> partitions.contains(RecordPosition.partition(each.consumed)));
+    backlog.forget(partitions);
     round = null;
   }
 
@@ -316,23 +277,23 @@ public final class Replayer implements AutoCloseable {
     ReplayRound current = round;
     if (current == null) {
       Set<String> queues = new HashSet<>();
-      unsettled.forEach(each -> queues.addAll(each.letter.queues()));
+      backlog.letters().forEach(each -> queues.addAll(each.letter().queues()));
       context.deadLetters().follow(queues);
       if (context.deadLetters().catchUp(hasTime)) {
         LOG.info(
             "Replaying {} dead letters, for which it reads what followed them in {}",
-            unsettled.size(),
+            backlog.letters().size(),
             topics);
         round = new ReplayRound(distinctLetters(), context, outcomes, clock);
       }
       return;
     }
-    ReplayRound.Step step = current.advance(hasTime);
-    if (step == ReplayRound.Step.OUTDATED) {
+    if (current.advance(hasTime)) {
       round = null;
-    } else if (step == ReplayRound.Step.FINISHED && !unsettled.isEmpty()) {
-      round = null;
-      throw whyUnsettled();
+      if (!backlog.isSettled()) {
+        throw whyUnsettled();
+      }
+      backlog.gatherMore();
     }
   }
 
@@ -350,9 +311,10 @@ public final class Replayer implements AutoCloseable {
   private List<Received> distinctLetters() {
     stop = null;
     awaited = null;
+    backlog.startRound();
     Map<String, Received> byId = new LinkedHashMap<>();
-    for (Received each : List.copyOf(unsettled)) {
-      if (byId.putIfAbsent(DeadLetter.idOf(each.letter.first()), each) != null) {
+    for (Received each : List.copyOf(backlog.letters())) {
+      if (byId.putIfAbsent(DeadLetter.idOf(each.letter().first()), each) != null) {
         outcomes.skipped(each);
       }
     }

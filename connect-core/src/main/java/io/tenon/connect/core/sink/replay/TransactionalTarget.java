@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink.replay;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.foreignkey.ReplayedCycles;
 import io.tenon.connect.core.sink.mapping.LogVersions;
 import io.tenon.connect.core.sink.mapping.TableChange;
 import io.tenon.connect.core.sink.transactional.ReplayPlanner;
@@ -30,6 +31,7 @@ final class TransactionalTarget implements ReplayTarget {
   private final ReplayLog.WithRows log;
   private final LogVersions logVersions;
   private final TopicReader reader;
+  private final ReplayedCycles cycles;
 
   /** How far the first connector was at the round's start, where it stores its progress. */
   private final Map<TopicPartition, Long> tracked = new HashMap<>();
@@ -40,6 +42,7 @@ final class TransactionalTarget implements ReplayTarget {
     this.store = store;
     this.logVersions = logVersions;
     this.reader = reader;
+    cycles = new ReplayedCycles(store);
     log = (ReplayLog.WithRows) ((ReplayLog.Keeper) store).replays();
   }
 
@@ -114,14 +117,22 @@ final class TransactionalTarget implements ReplayTarget {
   }
 
   @Override
-  public boolean write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan) {
-    return log.write(
+  public void write(Set<TopicPartition> partitions, Function<WrittenOffsets, Remainders> plan) {
+    log.write(
         partitions,
         offsets -> {
           Remainders remainders = plan.apply(progressOf(offsets));
-          return ReplayPlanner.plan(
-              remainders.all(), remainders.entries(), options, store, logVersions);
+          List<TableChange> changes =
+              remainders.formCycle()
+                  ? cycles.order(List.copyOf(remainders.changes().values()))
+                  : remainders.all();
+          return ReplayPlanner.plan(changes, remainders.entries(), options, store, logVersions);
         });
+  }
+
+  @Override
+  public List<List<Integer>> cyclesAmong(List<List<TableChange>> refused) {
+    return cycles.find(refused);
   }
 
   /** Another connector may have taken the table over from the first, so the furthest one counts. */

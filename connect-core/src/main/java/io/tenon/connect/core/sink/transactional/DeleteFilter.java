@@ -147,7 +147,7 @@ final class DeleteFilter {
     }
     if (!deleted.isEmpty()) {
       List<@Nullable Object> stored =
-          store.storedVersions(
+          store.storedValues(
               target.table(),
               target.key(),
               target.mergeSpec().version(),

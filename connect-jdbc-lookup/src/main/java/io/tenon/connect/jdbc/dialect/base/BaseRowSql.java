@@ -1,24 +1,13 @@
 package io.tenon.connect.jdbc.dialect.base;
 
-import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.RowSql;
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of statements for single rows, in plain SQL. */
-record BaseRowSql(RelationName relation, BaseTable table, DialectParts.Types types)
-    implements RowSql {
-  private static final Set<Integer> CASCADING =
-      Set.of(
-          DatabaseMetaData.importedKeyCascade,
-          DatabaseMetaData.importedKeySetNull,
-          DatabaseMetaData.importedKeySetDefault);
-
+record BaseRowSql(BaseTable table, DialectParts.Types types) implements RowSql {
   @Override
   public String column(int column) {
     return table.column(column);
@@ -47,16 +36,6 @@ record BaseRowSql(RelationName relation, BaseTable table, DialectParts.Types typ
       return LargeForm.BYTES;
     }
     return type.matches("\\w*(char|text|clob|json|xml).*") ? LargeForm.TEXT : LargeForm.NONE;
-  }
-
-  @Override
-  public boolean cascadesKeyUpdates(Connection connection) throws SQLException {
-    ResultSet keys =
-        connection
-            .getMetaData()
-            .getExportedKeys(relation.catalog(), relation.schema(), relation.name());
-    return Queries.rows(keys, key -> key.getInt("UPDATE_RULE")).stream()
-        .anyMatch(CASCADING::contains);
   }
 
   @Override

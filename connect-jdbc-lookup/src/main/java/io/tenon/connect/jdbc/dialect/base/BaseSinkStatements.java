@@ -125,7 +125,7 @@ final class BaseSinkStatements implements SinkStatements {
       runner.write(
           connection,
           batch,
-          new BaseRowSql(described.relation, described.table, parts.types()),
+          new BaseRowSql(described.table, parts.types()),
           plain -> parts.sender().send(connection, described.table, plain));
     }
     parts.catalog().requirePrimary(connection);

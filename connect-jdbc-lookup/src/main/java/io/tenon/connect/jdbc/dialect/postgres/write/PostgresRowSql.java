@@ -1,9 +1,7 @@
 package io.tenon.connect.jdbc.dialect.postgres.write;
 
-import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.RowSql;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -11,10 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of statements for single rows of a PostgreSQL table. */
 record PostgresRowSql(PostgresTable table) implements RowSql {
-  private static final String CASCADES =
-      "SELECT EXISTS (SELECT FROM pg_constraint WHERE confrelid = ?::regclass AND confupdtype IN"
-          + " ('c', 'n', 'd'))";
-
   @Override
   public String column(int column) {
     return table.column(column);
@@ -54,9 +48,8 @@ record PostgresRowSql(PostgresTable table) implements RowSql {
 
   /** No update may set a GENERATED ALWAYS column, so such a key cannot be changed in place. */
   @Override
-  public boolean cascadesKeyUpdates(Connection connection) throws SQLException {
-    return table.table().primaryKey().stream().noneMatch(table.identityColumns()::get)
-        && Queries.queryOne(connection, CASCADES, row -> row.getBoolean(1), table.table().name());
+  public boolean canUpdateKey() {
+    return table.table().primaryKey().stream().noneMatch(table.identityColumns()::get);
   }
 
   /** Both sides are printed by the server, so any two spellings of a value have the same text. */

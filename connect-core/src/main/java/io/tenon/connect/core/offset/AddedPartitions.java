@@ -179,7 +179,8 @@ final class AddedPartitions {
     // The topic may have grown twice, and keys may then move out of a partition that the first
     // growth added. So the counts that the other partitions have committed matter too.
     Set<Integer> before = new HashSet<>(Set.of(own.partitions()));
-    committedMetadata(Map.of(partition.topic(), topic))
+    Map<String, Topic> topics = Map.of(partition.topic(), topic);
+    metadataIn(offsets.committed(topics), topics)
         .values()
         .forEach(each -> before.add(each.partitions()));
     int uneven =
@@ -213,8 +214,9 @@ final class AddedPartitions {
     if (admittedUpTo.isEmpty()) {
       return;
     }
-    Map<TopicPartition, CommitMetadata> all =
-        committedMetadata(offsets.topicsOf(admittedUpTo.keySet()));
+    Map<String, Topic> topics = offsets.topicsOf(admittedUpTo.keySet());
+    Map<TopicPartition, OffsetAndMetadata> committed = offsets.committed(topics);
+    Map<TopicPartition, CommitMetadata> all = metadataIn(committed, topics);
     Map<TopicPartition, CommitMetadata> own = offsets.ownMetadata();
     for (TopicPartition partition : List.copyOf(admittedUpTo.keySet())) {
       int count = requireNonNull(own.get(partition)).partitions();
@@ -225,26 +227,26 @@ final class AddedPartitions {
         rounds.remove(partition);
       } else if (pausedAt.containsKey(partition)
           && older.values().stream().allMatch(other -> count % other.partitions() == 0)) {
-        admitRound(partition, older);
+        admitRound(partition, older, committed);
       }
     }
   }
 
-  private void admitRound(TopicPartition partition, Map<TopicPartition, CommitMetadata> older) {
+  private void admitRound(
+      TopicPartition partition,
+      Map<TopicPartition, CommitMetadata> older,
+      Map<TopicPartition, OffsetAndMetadata> committed) {
     AdmissionRound round = rounds.get(partition);
     if (round == null) {
       long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
       round = new AdmissionRound(end, consumer.endOffsets(older.keySet()));
       rounds.put(partition, round);
     }
-    for (Map.Entry<TopicPartition, Long> end : round.endsOfOlder.entrySet()) {
-      CommitMetadata other = older.get(end.getKey());
-      if (other != null && other.written() < end.getValue()) {
-        return;
-      }
+    if (CommittedProgress.behind(round.endsOfOlder, committed).keySet().stream()
+        .noneMatch(older::containsKey)) {
+      admittedUpTo.put(partition, round.end);
+      rounds.remove(partition);
     }
-    admittedUpTo.put(partition, round.end);
-    rounds.remove(partition);
   }
 
   /**
@@ -261,9 +263,10 @@ final class AddedPartitions {
   }
 
   /** The committed metadata of all partitions of these topics, whichever task committed it. */
-  private Map<TopicPartition, CommitMetadata> committedMetadata(Map<String, Topic> topics) {
+  private static Map<TopicPartition, CommitMetadata> metadataIn(
+      Map<TopicPartition, OffsetAndMetadata> committed, Map<String, Topic> topics) {
     Map<TopicPartition, CommitMetadata> siblings = new HashMap<>();
-    for (Map.Entry<TopicPartition, OffsetAndMetadata> each : offsets.committed(topics).entrySet()) {
+    for (Map.Entry<TopicPartition, OffsetAndMetadata> each : committed.entrySet()) {
       CommitMetadata metadata = CommitMetadata.of(each.getValue());
       if (metadata != null && metadata.isOf(requireNonNull(topics.get(each.getKey().topic())))) {
         siblings.put(each.getKey(), metadata);

@@ -11,6 +11,33 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Passes progress between tasks in the {@link CommitMetadata} of their committed offsets. */
 record CommittedProgress(WorkerConsumer consumer, GroupOffsets offsets) implements GroupProgress {
+  /**
+   * The partitions that are not yet written up to their offsets in {@code ends}, with the offset
+   * that each has reached. A committed offset stays before a trailing transaction marker, so the
+   * progress in its metadata counts too.
+   */
+  static Map<TopicPartition, Long> behind(
+      Map<TopicPartition, Long> ends, Map<TopicPartition, OffsetAndMetadata> committed) {
+    Map<TopicPartition, Long> behind = new HashMap<>();
+    ends.forEach(
+        (partition, end) -> {
+          OffsetAndMetadata offset = committed.get(partition);
+          CommitMetadata metadata = CommitMetadata.of(offset);
+          long written =
+              Math.max(
+                  offset == null ? 0 : offset.offset(), metadata == null ? 0 : metadata.written());
+          if (written < end) {
+            behind.put(partition, written);
+          }
+        });
+    return behind;
+  }
+
+  @Override
+  public Map<TopicPartition, Long> behind(Map<TopicPartition, Long> ends) {
+    return behind(ends, consumer.committed(ends.keySet()));
+  }
+
   @Override
   public Set<TopicPartition> partitions(Set<TopicPartition> own) {
     Set<TopicPartition> all = new HashSet<>(own);

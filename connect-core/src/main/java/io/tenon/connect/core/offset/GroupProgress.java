@@ -27,6 +27,11 @@ public interface GroupProgress {
     return partitions.stream().collect(Collectors.toMap(each -> each, each -> Long.MAX_VALUE));
   }
 
+  /** The partitions that are not yet written up to these offsets, with how far each is written. */
+  default Map<TopicPartition, Long> behind(Map<TopicPartition, Long> ends) {
+    return Map.of();
+  }
+
   /** What other tasks have published about their partitions. */
   default Map<TopicPartition, PartitionProgress> read(Set<TopicPartition> others) {
     return Map.of();

@@ -142,7 +142,7 @@ final class KeyFormatBarrier {
    */
   void advance(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
     try {
-      if (keepsOrder && positionsAreKnown && progressTimer.isDue()) {
+      if (positionsAreKnown && progressTimer.isDue()) {
         progressTimer.dueIn(PROGRESS_INTERVAL);
         recordProgress(firstUnwritten);
       }
@@ -231,19 +231,22 @@ final class KeyFormatBarrier {
 
   /**
    * A committed offset stays before a trailing transaction marker, so an idle partition would never
-   * seem to have reached its end. Its next regular commit says that it has.
+   * seem to have reached its end. Its next regular commit says that it has, for all who ask {@link
+   * CommittedProgress#behind}.
    */
   private void recordProgress(Supplier<Map<TopicPartition, Long>> firstUnwritten) {
-    if (known.values().stream().allMatch(Set::isEmpty)) {
-      return;
+    List<TopicPartition> awaited = known.keySet().stream().filter(this::hasSiblings).toList();
+    if (!awaited.isEmpty()) {
+      Set<TopicPartition> busy = firstUnwritten.get().keySet();
+      awaited.stream()
+          .filter(partition -> !busy.contains(partition))
+          .forEach(partition -> offsets.recordWritten(partition, consumer.position(partition)));
     }
-    Set<TopicPartition> busy = firstUnwritten.get().keySet();
-    known.forEach(
-        (partition, had) -> {
-          if (!had.isEmpty() && !busy.contains(partition)) {
-            offsets.recordWritten(partition, consumer.position(partition));
-          }
-        });
+  }
+
+  private boolean hasSiblings(TopicPartition partition) {
+    WorkerConsumer.Topic topic = consumer.topic(partition.topic());
+    return topic != null && topic.partitions() > 1;
   }
 
   /** The partition's records before its stop must have been written. */
@@ -263,8 +266,8 @@ final class KeyFormatBarrier {
       if (stop.ends == null) {
         stop.ends = consumer.endOffsets(GroupOffsets.partitionsOf(topic));
       }
-      if (!stop.ends.entrySet().stream()
-          .allMatch(end -> hasNoOlder(committed.get(end.getKey()), end.getValue(), stop))) {
+      if (!CommittedProgress.behind(stop.ends, committed).keySet().stream()
+          .allMatch(other -> hasNoOlder(keyOf(committed.get(other)), stop))) {
         return;
       }
     } else {
@@ -276,14 +279,8 @@ final class KeyFormatBarrier {
   }
 
   /** Of two stopped partitions the earlier goes first, since a key may have been altered twice. */
-  private static boolean hasNoOlder(@Nullable OffsetAndMetadata other, long end, Boundary stop) {
-    CommitMetadata metadata = CommitMetadata.of(other);
-    if (other == null || metadata == null) {
-      return end == 0;
-    }
-    return metadata.key().format() == stop.format
-        || metadata.key().stoppedAt() >= stop.timestamp
-        || Math.max(other.offset(), metadata.written()) >= end;
+  private static boolean hasNoOlder(KeyFormatState other, Boundary stop) {
+    return other.format() == stop.format || other.stoppedAt() >= stop.timestamp;
   }
 
   private void moveTo(TopicPartition partition, int format) {

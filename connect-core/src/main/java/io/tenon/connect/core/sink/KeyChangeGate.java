@@ -18,7 +18,6 @@ import io.tenon.connect.core.sink.writer.WriterContext;
 import io.tenon.connect.core.store.KeyChangeStore;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.worker.BrokerUnavailableException;
-import io.tenon.connect.core.worker.WorkerConsumer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,7 +71,7 @@ final class KeyChangeGate {
       WriterContext writing,
       TableCatalog store,
       ConsumedTopics topics,
-      @Nullable WorkerConsumer consumer,
+      Function<SinkRecord, LostDeleteCheck> checks,
       ToLongFunction<SinkRecord> versions,
       Activity activity) {
     SinkOptions options = writing.options();
@@ -86,7 +85,7 @@ final class KeyChangeGate {
     this.activity = activity;
     tableOfTopic = writing.metrics().tables::tableOf;
     partitionCounts = topics::partitionsOf;
-    checks = create -> new LostDeleteCheck(create, consumer, options.retry(), writing.clock());
+    this.checks = checks;
   }
 
   /** Returns the records that may enter the buffer now, of this poll and of earlier ones. */

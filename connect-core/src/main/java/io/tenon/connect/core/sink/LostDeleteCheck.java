@@ -2,6 +2,7 @@ package io.tenon.connect.core.sink;
 
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.offset.GroupProgress;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.worker.WorkerConsumer;
@@ -10,7 +11,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds out that the delete which a changed key's create waits for will never be recorded, because
  * it was compacted away, filtered out or dead-lettered. That is so once every other partition is
- * committed past the create's timestamp.
+ * written past the create's timestamp.
  */
 final class LostDeleteCheck {
   /** Also allows for a delete that reaches its broker after the create. */
@@ -26,14 +26,20 @@ final class LostDeleteCheck {
 
   private final SinkRecord create;
   private final @Nullable WorkerConsumer consumer;
+  private final GroupProgress progress;
   private final long timeoutMs;
   private final Clock clock;
-  private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
+  private Map<TopicPartition, Long> behind = Map.of();
   private long checkedAt;
   private long progressedAt;
 
   LostDeleteCheck(
-      SinkRecord create, @Nullable WorkerConsumer consumer, Retrier.Policy retry, Clock clock) {
+      SinkRecord create,
+      @Nullable WorkerConsumer consumer,
+      GroupProgress progress,
+      Retrier.Policy retry,
+      Clock clock) {
+    this.progress = progress;
     this.create = create;
     this.consumer = consumer;
     this.clock = clock;
@@ -70,29 +76,21 @@ final class LostDeleteCheck {
     if (topic == null) {
       return false;
     }
-    Set<TopicPartition> behind = new HashSet<>();
+    Set<TopicPartition> others = new HashSet<>();
     IntStream.range(0, topic.partitions())
-        .forEach(i -> behind.add(new TopicPartition(create.originalTopic(), i)));
-    behind.remove(RecordPosition.partition(create));
-    Map<TopicPartition, Long> ends = new HashMap<>(brokers.endOffsets(behind));
+        .forEach(i -> others.add(new TopicPartition(create.originalTopic(), i)));
+    others.remove(RecordPosition.partition(create));
+    Map<TopicPartition, Long> ends = new HashMap<>(brokers.endOffsets(others));
     if (create.timestamp() != null) {
       brokers
-          .offsetsForTime(behind, create.timestamp() + 1)
+          .offsetsForTime(others, create.timestamp() + 1)
           .forEach((partition, later) -> ends.put(partition, later.offset()));
     }
-    Map<TopicPartition, OffsetAndMetadata> now = new HashMap<>(brokers.committed(behind));
-    behind.removeIf(partition -> offsetIn(now, partition) >= ends.getOrDefault(partition, 0L));
-    if (behind.stream()
-        .anyMatch(partition -> offsetIn(now, partition) != offsetIn(committed, partition))) {
+    Map<TopicPartition, Long> now = progress.behind(ends);
+    if (!behind.entrySet().containsAll(now.entrySet())) {
       progressedAt = clock.millis();
     }
-    committed = now;
-    return behind.isEmpty();
-  }
-
-  private static long offsetIn(
-      Map<TopicPartition, OffsetAndMetadata> offsets, TopicPartition partition) {
-    OffsetAndMetadata offset = offsets.get(partition);
-    return offset == null ? 0 : offset.offset();
+    behind = now;
+    return now.isEmpty();
   }
 }

@@ -130,12 +130,19 @@ final class WritePipeline implements SinkPipeline {
     ToLongFunction<SinkRecord> versions =
         mode.versionsFromKafka() ? kafkaVersions::next : record -> -1;
     WorkerConsumer consumer = worker.consumer();
-    keyChanges = new KeyChangeGate(writing, store, topics, consumer, versions, stalls.watch(store));
     ConsumerGroup group =
         consumer == null
             ? null
             : mode.joinGroup(consumer, kafkaVersions, topics.truncateOrdering(options), clock);
     GroupProgress progress = group == null ? GroupProgress.OF_LONE_TASK : group.progress();
+    keyChanges =
+        new KeyChangeGate(
+            writing,
+            store,
+            topics,
+            create -> new LostDeleteCheck(create, consumer, progress, options.retry(), clock),
+            versions,
+            stalls.watch(store));
     watermarks =
         options.store() instanceof RowOptions rows
             ? new WatermarkTracker(exchange, progress, rows.foreignKeyWait(), clock)

@@ -2,6 +2,9 @@ package io.tenon.connect.core.offset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tenon.connect.core.sink.watermark.Pauses;
+import io.tenon.connect.core.sink.watermark.WatermarkExchange;
+import io.tenon.connect.core.sink.watermark.WatermarkTracker;
 import io.tenon.connect.core.time.ManualClock;
 import io.tenon.connect.core.worker.FakeTopic;
 import java.time.Duration;
@@ -72,6 +75,27 @@ class KeyFormatBarrierTest {
     new ReadingTask(1, true).run();
 
     assertThat(new ReadingTask(0, true).run()).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void waitingPartitionTellsTablesWithForeignKeysHowFarItHasRead() {
+    send(0, INT, 1).send(1, INT, 1).send(0, BIGINT, 7);
+    ReadingTask waiting = new ReadingTask(0, true);
+    waiting.run();
+
+    new WatermarkTracker(new WatermarkExchange(), waiting.group.progress(), Duration.ZERO, clock)
+        .advance(
+            waiting.paused,
+            new Pauses(waiting.paused, Set.of(), Map.of(), waiting.group.atNewKeys()),
+            Map::of);
+
+    ReadingTask other = new ReadingTask(1, true);
+    PartitionProgress told = other.group.progress().read(waiting.paused).get(waiting.partition);
+    assertThat(told.state()).isEqualTo(PartitionProgress.State.FOLLOWING);
+    assertThat(told.time()).isEqualTo(Duration.ofMillis(7).toNanos());
+    other.run();
+    assertThat(waiting.run()).containsExactly(1L);
+    assertThat(waiting.group.atNewKeys()).isEmpty();
   }
 
   @Test

@@ -168,6 +168,36 @@ class EvolutionTest {
   }
 
   @Test
+  void assumedValueStopsTheTableOnceAnOldRowShowsAnother() {
+    Schema zero = SchemaBuilder.int32().defaultValue(0);
+    SourceRow added = new SourceRow(2).with("n", zero, 2);
+    SourceRow old = new SourceRow(1).with("n", zero, 1);
+    added.into(new SourceRow(1).into(replica())).flush();
+    added.replacing(added, replica().seek(2)).flush();
+
+    assertThatThrownBy(old.replacing(old, replica().seek(3))::flush)
+        .hasMessageContaining("MODIFY COLUMN `n` REMOVE COMMENT");
+
+    db.execute("ALTER TABLE t MODIFY COLUMN n REMOVE COMMENT");
+    old.replacing(old, replica().seek(3)).flush();
+    assertThat(db.live()).containsExactly("1|1", "2|2");
+  }
+
+  @Test
+  void olderRowOfAnotherPartitionWaitsForTheDefaultOfANewTablesColumn() {
+    SinkRun sink = replica().partition(1).at(20);
+    new SourceRow(2).with("n", INT32_SCHEMA, 2).into(sink).flush();
+
+    new SourceRow(1).into(sink.partition(0).at(10));
+    assertThatThrownBy(new SourceRow(3).into(sink.partition(1))::flush)
+        .hasMessageContaining("the row is older");
+
+    db.execute("ALTER TABLE t MODIFY COLUMN n DEFAULT 7");
+    new SourceRow(1).into(replica().at(10)).flush();
+    assertThat(db.live()).containsExactly("1|7", "2|2");
+  }
+
+  @Test
   void droppedColumnIsNotedUntilItComesBack() {
     SinkRun sink = new SourceRow(1).with("fax", "1").into(replica());
     new SourceRow(2).into(sink);

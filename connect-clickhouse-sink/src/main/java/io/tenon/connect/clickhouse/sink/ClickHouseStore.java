@@ -70,7 +70,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   private final ClickHouseVersionStore versions;
   private final ClickHouseReplayLog replays;
   private final ClickHouseKeyChanges keyChanges;
-  private final StoredRows storedRows;
+  private final ClickHouseStoredRows storedRows;
   private final BlockWatermarkReader watermarks;
   private final InsertSender sender;
   private final RetryTokens retryTokens;
@@ -183,6 +183,11 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     return !session
         .execute("SELECT 1 FROM " + descriptionOf(table).stored().name().sql() + " LIMIT 1")
         .isEmpty();
+  }
+
+  @Override
+  public boolean holds(Table table, List<Integer> key, @Nullable Object[] row, int column) {
+    return storedRows.holds(table, row, column);
   }
 
   @Override

@@ -20,9 +20,11 @@ import io.tenon.connect.core.store.SavedValues;
 import io.tenon.connect.core.store.StoredRows;
 import io.tenon.connect.core.table.Table;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -117,6 +119,23 @@ final class ClickHouseStoredRows implements StoredRows {
     Map<String, Newest> found = new HashMap<>();
     queries.query(table, sql).forEach(row -> found.put(row.get(0), parse(table, row, columns)));
     return encoded.stream().<@Nullable Newest>map(found::get).toList();
+  }
+
+  /** As {@link ClickHouseStore#holds}. */
+  boolean holds(Table table, @Nullable Object[] row, int column) {
+    BitSet read = new BitSet();
+    read.set(column);
+    Newest stored = newest(table, Collections.singletonList(row), read).get(0);
+    if (stored == null || stored.deleted()) {
+      return false;
+    }
+    Object value = row[column];
+    if (value == null || !(stored.values()[column] instanceof EncodedValue encoded)) {
+      return value == null && stored.values()[column] == null;
+    }
+    RowBinary out = new RowBinary();
+    requireNonNull(store.descriptionOf(table).types().get(column)).writeBare(value, out);
+    return Arrays.equals(out.toArray(), encoded.bytes());
   }
 
   @Override

@@ -153,7 +153,10 @@ public final class ClickHouseDdl {
     return nameOf(column)
         + " "
         + (column.nullable() ? nullable(type) : type)
-        + defaultClause(column, type, added);
+        + defaultClause(column, type, added)
+        + (column.comment().isEmpty()
+            ? ""
+            : " COMMENT " + ClickHouseSyntax.literal(column.comment()));
   }
 
   /**

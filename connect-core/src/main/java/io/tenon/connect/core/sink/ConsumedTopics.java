@@ -52,8 +52,8 @@ final class ConsumedTopics implements SourceTopics {
     }
   }
 
-  /** As {@link #partitionsOf}, at the topic's last assignment. Any thread may call this. */
-  int partitionsWhenAssigned(String name) {
+  @Override
+  public int partitionsWhenAssigned(String name) {
     return assigned.getOrDefault(name, 1);
   }
 

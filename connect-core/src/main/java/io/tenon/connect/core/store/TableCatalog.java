@@ -9,6 +9,7 @@ import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableDirectory;
 import io.tenon.connect.core.table.TableName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database's tables, as one task's writer thread uses them. Every method, here and in the two
@@ -45,6 +46,12 @@ public sealed interface TableCatalog
 
   @Override
   boolean hasRows(Table table);
+
+  /**
+   * Whether the table has a row with this coerced row's key, and with its value in the column. The
+   * sink must upsert by that key.
+   */
+  boolean holds(Table table, List<Integer> key, @Nullable Object[] row, int column);
 
   /** The state of {@code exactly_once}, for the task's own thread. */
   PartitionStore partitions();

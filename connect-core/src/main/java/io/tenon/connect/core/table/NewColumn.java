@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema the field's schema
  * @param object whether the value that it is made for has fields
  * @param defaultValue a value of that schema, or null if the column is to have no default
+ * @param comment a text with no quote or backslash, or empty. Not every database stores it
  */
 public record NewColumn(
     String name,
@@ -21,7 +22,8 @@ public record NewColumn(
     boolean nullable,
     @Nullable Schema schema,
     boolean object,
-    @Nullable Object defaultValue) {
+    @Nullable Object defaultValue,
+    String comment) {
   /** A column with the default of its schema. */
   public NewColumn(
       String name,
@@ -31,7 +33,14 @@ public record NewColumn(
       @Nullable Schema schema,
       boolean object) {
     this(
-        name, type, array, nullable, schema, object, schema == null ? null : schema.defaultValue());
+        name,
+        type,
+        array,
+        nullable,
+        schema,
+        object,
+        schema == null ? null : schema.defaultValue(),
+        "");
   }
 
   /** The precision and scale of a decimal that is not in an array. Either may be unlimited. */
@@ -41,7 +50,7 @@ public record NewColumn(
   }
 
   public NewColumn required() {
-    return new NewColumn(name, type, array, false, schema, object, defaultValue);
+    return new NewColumn(name, type, array, false, schema, object, defaultValue, comment);
   }
 
   public NewColumn withoutDefault() {
@@ -49,7 +58,11 @@ public record NewColumn(
   }
 
   public NewColumn withDefault(@Nullable Object value) {
-    return new NewColumn(name, type, array, nullable, schema, object, value);
+    return new NewColumn(name, type, array, nullable, schema, object, value, comment);
+  }
+
+  public NewColumn withComment(String text) {
+    return new NewColumn(name, type, array, nullable, schema, object, defaultValue, text);
   }
 
   /** The scale of a decimal whose schema gives one. */
@@ -64,6 +77,6 @@ public record NewColumn(
   }
 
   public NewColumn named(String other) {
-    return new NewColumn(other, type, array, nullable, schema, object, defaultValue);
+    return new NewColumn(other, type, array, nullable, schema, object, defaultValue, comment);
   }
 }

@@ -43,6 +43,10 @@ public abstract class FixedTable {
     throw new UnsupportedOperationException();
   }
 
+  public boolean holds(Table table, List<Integer> key, Object[] row, int column) {
+    throw new UnsupportedOperationException();
+  }
+
   public void addColumns(Table table, List<NewColumn> columns) {
     throw new UnsupportedOperationException();
   }

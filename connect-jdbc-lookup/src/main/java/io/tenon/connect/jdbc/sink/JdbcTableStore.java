@@ -193,6 +193,11 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   }
 
   @Override
+  public boolean holds(Table table, List<Integer> key, @Nullable Object[] row, int column) {
+    return versions.rows().holds(table, key, row, column);
+  }
+
+  @Override
   public ForeignKeyCatalog foreignKeys() {
     return foreignKeys;
   }

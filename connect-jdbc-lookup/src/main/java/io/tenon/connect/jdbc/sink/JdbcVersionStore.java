@@ -109,6 +109,10 @@ final class JdbcVersionStore implements DeleteMarkerStore {
     return rowVersions.ofKeys(target, key, column, keys);
   }
 
+  RowVersionReader rows() {
+    return rowVersions;
+  }
+
   JdbcVersionTable table() {
     return table;
   }

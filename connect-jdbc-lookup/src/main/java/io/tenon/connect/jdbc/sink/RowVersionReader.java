@@ -15,6 +15,7 @@ import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
 import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.Queries;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,6 +89,24 @@ final class RowVersionReader {
       throw e;
     }
     return versions;
+  }
+
+  /** As {@link TableCatalog#holds}. */
+  boolean holds(Table table, List<Integer> key, @Nullable Object[] row, int column) {
+    List<Object[]> keys = List.<Object[]>of(key.stream().map(i -> row[i]).toArray());
+    return pool.call(
+        connection -> {
+          ColumnQuery prepared = queryFor(connection, table, key, column);
+          List<@Nullable Object[]> found = prepared.query.find(connection, keys).get(0);
+          if (found.isEmpty()) {
+            return false;
+          }
+          Object value = found.get(0)[0];
+          Object stored = value == null ? null : prepared.coercion.apply(value);
+          return (stored instanceof BigDecimal number && row[column] instanceof BigDecimal other)
+              ? number.compareTo(other) == 0
+              : Objects.deepEquals(stored, row[column]);
+        });
   }
 
   private String highest(Connection connection, Table table, int column) throws SQLException {

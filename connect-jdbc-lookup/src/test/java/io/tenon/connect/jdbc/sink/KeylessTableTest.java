@@ -10,6 +10,7 @@ import io.tenon.connect.localstack.fixture.KeylessHistory;
 import io.tenon.connect.localstack.fixture.PostgresEvents;
 import io.tenon.connect.localstack.fixture.PostgresEvents.CapturedRecord;
 import io.tenon.connect.localstack.fixture.SinkRun;
+import io.tenon.connect.localstack.process.Await;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Change events of a source table with no key. */
 class KeylessTableTest {
   private static final String TABLE = "CREATE TABLE t (n int, name varchar(9))";
+  private static final String RUN = "__debezium.context.runId";
   private static final String A = "{'n':1,'name':'a'}";
   private static final String B = "{'n':2,'name':'b'}";
 
@@ -136,7 +138,7 @@ class KeylessTableTest {
     SinkRun sink = db.intolerantSink();
 
     for (String run : List.of("first", "first", "second", "second", "second")) {
-      copied.addTo(sink.header("__debezium.context.runId", run)).flush();
+      copied.addTo(sink.header(RUN, run)).flush();
     }
 
     assertThat(rows()).hasSize(3);
@@ -177,15 +179,39 @@ class KeylessTableTest {
   }
 
   @Test
-  void topicWithSeveralPartitionsTakesInsertsAndStopsAtADelete() {
+  void topicWithSeveralPartitionsStopsBeforeItsFirstRowUnlessRowsAreOnlyToBeAdded() {
     open(Engine.POSTGRES, TABLE);
-    SinkRun sink = events.create(null, A).addTo(db.sink().partition(1)).flush();
+    CapturedRecord create = events.create(null, A);
+    SinkRun sink = create.addTo(db.sink().partition(1));
+    create.addTo(sink.partition(0));
 
-    events.delete(null, A).addTo(sink);
-    events.update(null, A, B).addTo(sink.partition(0));
+    assertThatThrownBy(sink::flush)
+        .hasMessageContainingAll("topic.creation.default.partitions=1", "insert.mode=insert");
+    assertThat(rows()).isEmpty();
 
-    assertThatThrownBy(sink::flush).hasMessageContaining("topic.creation.default.partitions=1");
+    create.addTo(db.sink("insert.mode=insert").partition(1)).flush();
     assertThat(rows()).containsExactly("1|a");
+  }
+
+  @Test
+  void rowThatWaitedThroughACrashLandsAndItsLaterNeighbourIsNotTakenTwice() {
+    open(
+        Engine.POSTGRES,
+        "CREATE TABLE parent (n int PRIMARY KEY); INSERT INTO parent VALUES (2);"
+            + " CREATE TABLE t (n int REFERENCES parent, name text)");
+    List<CapturedRecord> sent = List.of(events.create(null, A), events.create(null, B));
+    SinkRun first = db.intolerantSink("name=c");
+    sent.forEach(record -> record.addTo(first.header(RUN, "first")));
+    Await.until("the row that has a parent", () -> !first.isCaughtUp() && !rows().isEmpty());
+    first.close();
+    db.execute("INSERT INTO parent VALUES (1)");
+
+    SinkRun second = db.intolerantSink("name=c");
+    sent.forEach(record -> record.addTo(second.header(RUN, "first")));
+    second.flush();
+    sent.get(1).addTo(second.header(RUN, "second")).flush();
+
+    assertThat(rows()).containsExactlyInAnyOrder("1|a", "2|b");
   }
 
   @Test

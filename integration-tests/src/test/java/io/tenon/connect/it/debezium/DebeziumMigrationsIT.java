@@ -11,6 +11,7 @@ import io.tenon.connect.localstack.process.Await;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -80,7 +81,19 @@ class DebeziumMigrationsIT {
     }
     awaitCommitted(sinks, 34);
     assertCopiesEqualTheSource("segment");
+    addAColumnThatASequenceFills();
     assertThat(cluster.deadLetters()).isEmpty();
+  }
+
+  /** Its schema is that of {@code DEFAULT 0}, and only the new rows show the difference. */
+  private void addAColumnThatASequenceFills() {
+    cluster.database.execute("ALTER TABLE other ADD ticket serial");
+    cluster.database.execute("INSERT INTO other SELECT generate_series(5, 24)");
+    Await.until(
+        "both sinks to doubt the old rows",
+        () ->
+            Stream.of("other_copy.\"ticket\" IS", "`ticket` REMOVE COMMENT")
+                .allMatch(WORKER.log()::contains));
   }
 
   /** No event tells the old rows' time, until updates of two of them show it. */
@@ -96,7 +109,6 @@ class DebeziumMigrationsIT {
       database.execute("UPDATE source SET n = 0 WHERE id = " + id);
     }
     awaitCommitted(sinks, 29);
-    assertThat(WORKER.log()).contains("as the default of \"visits\"");
 
     String rows = "SELECT id, %s, visits, label FROM %s ORDER BY id";
     String micros = "(extract(epoch FROM created) * 1000000)::bigint";

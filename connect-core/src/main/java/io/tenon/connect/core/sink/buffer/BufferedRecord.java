@@ -207,8 +207,8 @@ public final class BufferedRecord {
   }
 
   /**
-   * The source's ID of the transaction, or -1. It is read only under {@code auto.evolve}, for an
-   * update that has no before image.
+   * The source's ID of the transaction, or -1. It is read only under {@code auto.evolve}, for a
+   * create and for an update that has no before image.
    */
   public long transaction() {
     return transaction;

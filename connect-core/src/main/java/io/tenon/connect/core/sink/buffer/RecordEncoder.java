@@ -186,8 +186,8 @@ public final class RecordEncoder {
   private long transactionOf(
       @Nullable Object event, @Nullable Operation operation, @Nullable BeforeImage image) {
     return evolves
-            && operation == Operation.UPDATE
-            && image == BeforeImage.PARTIAL
+            && (operation == Operation.CREATE
+                || (operation == Operation.UPDATE && image == BeforeImage.PARTIAL))
             && Rows.get(Envelope.source(event), "txId") instanceof Number id
         ? id.longValue()
         : -1;

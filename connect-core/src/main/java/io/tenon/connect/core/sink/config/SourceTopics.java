@@ -12,6 +12,11 @@ public interface SourceTopics extends Supplier<Collection<String>> {
     return topic;
   }
 
+  /** The number of a topic's partitions, when the task was last assigned one of them. */
+  default int partitionsWhenAssigned(String topic) {
+    return 1;
+  }
+
   /** Whether no other partition writes to the table while this truncate is applied. */
   default boolean isOrdered(TopicPartition partition, long truncateOffset) {
     return true;

@@ -2,14 +2,12 @@ package io.tenon.connect.core.sink.evolution;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.concurrent.Caches;
-import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.buffer.Route;
 import io.tenon.connect.core.sink.config.ColumnRenames;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.TableCatalog;
-import io.tenon.connect.core.table.ColumnChange;
 import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
@@ -18,8 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Notes in a column's comment that the source has dropped the column, so that no task takes a later
@@ -28,7 +24,6 @@ import org.slf4j.LoggerFactory;
  * For use by the writer thread.
  */
 public final class DroppedColumns {
-  private static final Logger LOG = LoggerFactory.getLogger(DroppedColumns.class);
 
   /** Users' tables store this text, so it must not change. */
   private static final String COMMENT = "Dropped in the source (Tenon Connect, format 1)";
@@ -99,13 +94,14 @@ public final class DroppedColumns {
     List<Integer> filled = columnsOf(present, present, table);
     for (int column : filled) {
       if (isNoted(definitions, column)) {
-        alter(table, new ColumnChange.Comment(column, ""));
+        ColumnComments.set(store, table, column, "");
       }
     }
     for (int column : columnsOf(lost, present, table)) {
       // A comment of the table's owner stays.
-      if (!filled.contains(column) && "".equals(definitions.comment(column))) {
-        alter(table, new ColumnChange.Comment(column, COMMENT));
+      String comment = definitions.comment(column);
+      if (!filled.contains(column) && ("".equals(comment) || OldValueNote.parse(comment) != null)) {
+        ColumnComments.set(store, table, column, COMMENT);
       }
     }
   }
@@ -117,19 +113,5 @@ public final class DroppedColumns {
         .map(field -> renames.columnOf(field, row, columns))
         .filter(column -> column >= 0)
         .toList();
-  }
-
-  /** The comment only spares a question, so rows are written without it. */
-  private void alter(Table table, ColumnChange change) {
-    if (store.definitions(table).statement(change) == null) {
-      return;
-    }
-    try {
-      store.alter(table, change);
-    } catch (MisconfigurationException e) {
-      LOG.warn("A dropped column of {} cannot be noted: {}", table.name(), e.getMessage());
-      return;
-    }
-    throw new TableChangedException(table);
   }
 }

@@ -121,7 +121,7 @@ final class OldRowEvidence {
         && Overflow.hasMoreDigits(MILLISECOND_DIGITS, type.scale(), schema).test(value);
   }
 
-  private static int hashOfKey(BufferedRecord record) {
+  static int hashOfKey(BufferedRecord record) {
     PackedValues.Reader values = record.values();
     Object[] key = record.key.schemas.stream().map(unused -> values.next()).toArray();
     return Arrays.deepHashCode(key);

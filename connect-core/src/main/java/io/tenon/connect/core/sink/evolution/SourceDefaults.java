@@ -1,6 +1,7 @@
 package io.tenon.connect.core.sink.evolution;
 
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
+import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.value.SqlType;
@@ -36,14 +37,67 @@ public final class SourceDefaults {
     return record.isChangeEvent() || options.values().rowsFromDebezium();
   }
 
-  /** The columns of a new table, with only the defaults and constraints that the source has. */
+  /**
+   * The columns of a new table, with only the defaults and constraints that the source has.
+   *
+   * @param partitions of the record's topic. The others may have rows from before a column was
+   *     added, unless a snapshot is sending all rows
+   */
   public static List<NewColumn> forNewTable(
-      List<NewColumn> columns, BufferedRecord record, SinkOptions options) {
+      List<NewColumn> columns,
+      List<String> key,
+      BufferedRecord record,
+      SinkOptions options,
+      int partitions) {
     boolean sourceRow = isSourceRow(record, options);
+    boolean expectsOldRows = options.autoEvolve() && partitions > 1 && !record.isSnapshotRow();
+    RowValues row = new RowValues(record, options);
     return columns.stream()
         .map(column -> sourceRow && hasRequiredDefault(column) ? column.required() : column)
         .map(column -> withoutPlaceholder(column, sourceRow))
+        .map(
+            column ->
+                expectsOldRows && !key.contains(column.name()) && isFilledInEveryRow(column)
+                    ? awaitingOldRows(column, row)
+                    : column)
         .toList();
+  }
+
+  /** The column, with a note if rows that are older than this event would need one. */
+  static NewColumn awaitingOldRows(NewColumn column, RowValues row) {
+    long since = OldValueNote.timeOf(row.record());
+    if (since < 0 || !row.record().isChangeEvent() || !row.has(column.name())) {
+      return column;
+    } else if (hidesOldValues(column)) {
+      return column.withComment(new OldValueNote(OldValueNote.State.UNKNOWN, since).text());
+    }
+    return isAssumed(column, row)
+        ? column.withComment(new OldValueNote(OldValueNote.State.TO_BE_ASSUMED, since).text())
+        : column;
+  }
+
+  /**
+   * Whether the schema gives old rows a zero or a null. Debezium describes a computed default in
+   * the same way.
+   */
+  static boolean mayBeComputed(NewColumn column) {
+    Object stated = column.defaultValue();
+    return RecordSchema.isTyped(column.schema())
+        && !hidesOldValues(column)
+        && (stated == null || isEmpty(stated));
+  }
+
+  /** Whether the column's default may be computed, and the event does not show that it is not. */
+  static boolean isAssumed(NewColumn column, RowValues row) {
+    return row.record().isChangeEvent()
+        && mayBeComputed(column)
+        && row.has(column.name())
+        && !AssumedValue.isShownBy(row, column.name(), column.defaultValue());
+  }
+
+  private static boolean isFilledInEveryRow(NewColumn column) {
+    Schema schema = column.schema();
+    return schema != null && (!schema.isOptional() || schema.defaultValue() != null);
   }
 
   static NewColumn withoutPlaceholder(NewColumn column, boolean sourceRow) {
@@ -62,10 +116,7 @@ public final class SourceDefaults {
    * one.
    */
   static boolean hidesOldValues(NewColumn column) {
-    Schema schema = column.schema();
-    return schema != null
-        && withoutPlaceholder(column, true).defaultValue() == null
-        && (!schema.isOptional() || schema.defaultValue() != null);
+    return isFilledInEveryRow(column) && withoutPlaceholder(column, true).defaultValue() == null;
   }
 
   /** Whether the source computes the default of a date or a time, which is then its clock's. */
@@ -80,8 +131,7 @@ public final class SourceDefaults {
    * computed default of a type other than a time, Debezium sends an empty value or none at all.
    * Other defaults are literals, whose spelling may differ from that of the stored value.
    */
-  static boolean isRefutedBy(NewColumn column, @Nullable Object oldValue) {
-    Object stated = column.defaultValue();
+  static boolean isRefutedBy(@Nullable Object stated, @Nullable Object oldValue) {
     return (stated == null || oldValue == null)
         ? (stated == null) != (oldValue == null)
         : isEmpty(stated) && !isEmpty(oldValue);

@@ -18,6 +18,7 @@ import io.tenon.connect.core.text.Names;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +38,12 @@ public final class TableEvolution {
   private final BitSet stamped;
   private final SinkOptions options;
   private final boolean hasRenames;
+  private final ToIntFunction<String> partitionCounts;
   private final AddedColumns added;
   private final Cache<Form, Plan> plans = Caches.bounded(MAX_PLANS);
   private final Recent lastRow = new Recent();
   private final Recent lastDelete = new Recent();
+  private @Nullable OldRowWatch oldRows;
 
   /** All that a plan depends on. */
   private record Form(
@@ -76,12 +79,18 @@ public final class TableEvolution {
   }
 
   /** The stamped columns are those that the sink fills itself. */
-  public TableEvolution(Table table, List<Integer> key, BitSet stamped, SinkOptions options) {
+  public TableEvolution(
+      Table table,
+      List<Integer> key,
+      BitSet stamped,
+      SinkOptions options,
+      ToIntFunction<String> partitionCounts) {
     this.table = table;
     this.key = key;
     this.stamped = stamped;
     this.options = options;
-    added = new AddedColumns(table, options);
+    added = new AddedColumns(table, options, partitionCounts);
+    this.partitionCounts = partitionCounts;
     hasRenames = !options.renames().of(table.name()).isEmpty();
   }
 
@@ -118,16 +127,26 @@ public final class TableEvolution {
   }
 
   /** Adds the columns that an assembled record lacks, and relaxes those that it no longer has. */
-  public void complete(BufferedRecord record, List<NewColumn> missing, TableCatalog store) {
+  public void complete(
+      BufferedRecord record, @Nullable Object[] row, List<NewColumn> missing, TableCatalog store) {
     if (!missing.isEmpty()) {
       added.add(record, missing, store);
       throw new TableChangedException(table);
     }
+    watchOldRows(record, row, store);
     added.noteOldRow();
     List<ColumnChange> dropped = lastRow.plan.dropped;
     if (!dropped.isEmpty()) {
       throw alter(dropped.get(0), store);
     }
+  }
+
+  /** Looks at what an assembled record tells about rows that are older than a column. */
+  public void watchOldRows(BufferedRecord record, @Nullable Object[] row, TableCatalog store) {
+    if (oldRows == null) {
+      oldRows = new OldRowWatch(table, key, options, store, partitionCounts);
+    }
+    oldRows.follow(record, row);
   }
 
   private Plan planOf(BufferedRecord record, TableCatalog store) {

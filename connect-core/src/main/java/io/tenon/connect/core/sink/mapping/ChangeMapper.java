@@ -218,11 +218,16 @@ public final class ChangeMapper {
     logVersions.assign(record, assembler.target());
     TableEvolution evolution = assembler.target().evolution();
     evolution.prepare(record, store);
+    TableChange change;
     try {
-      return assembler.delete(record);
+      change = assembler.delete(record);
     } catch (BadRecordException e) {
       throw evolution.cure(e, record, store);
     }
+    if (change != null && !record.ofFilteredRow()) {
+      evolution.watchOldRows(record, assembler.lastRow(), store);
+    }
+    return change;
   }
 
   private @Nullable TableChange truncate(BufferedRecord record) {
@@ -279,7 +284,7 @@ public final class ChangeMapper {
     }
     RowAssemblers assemblers =
         byTable.computeIfAbsent(
-            table.name(), same -> new RowAssemblers(table, options, store, stampers));
+            table.name(), same -> new RowAssemblers(table, options, store, stampers, topics));
     byTopic.put(record.route.topic(), assemblers);
     tableListener.accept(record.route.topic(), table);
     return assemblers;
@@ -307,7 +312,12 @@ public final class ChangeMapper {
     NewTableColumns newTable = new NewTableColumns(ofEvent, record, requireNonNull(record.row));
     store.create(
         name,
-        SourceDefaults.forNewTable(newTable.columns(), record, options),
+        SourceDefaults.forNewTable(
+            newTable.columns(),
+            newTable.key(),
+            record,
+            options,
+            topics.partitionsWhenAssigned(record.route.source().topic())),
         newTable.key(),
         ofEvent.upserts());
     RowAssemblers assemblers = find(record);

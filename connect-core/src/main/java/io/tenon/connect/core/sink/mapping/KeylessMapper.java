@@ -49,8 +49,10 @@ final class KeylessMapper {
         new ArrayList<>(
             SourceDefaults.forNewTable(
                 new NewTableColumns(options, record, requireNonNull(record.row)).columns(),
+                List.of(),
                 record,
-                options));
+                options,
+                1));
     if (options.upserts()) {
       columns.add(new NewColumn(Table.ROW_ID, SqlType.DECIMAL, false, false, null, false));
     }
@@ -71,6 +73,7 @@ final class KeylessMapper {
               + " has no key but the version, which a dead letter shares with another row; truncate"
               + " the table, and take a new snapshot");
     }
+    requireOrder(record, event, table);
     TableChange insert = record.deletes ? null : insertOf(record, assembler);
     TableChange delete =
         record.image() == BeforeImage.ABSENT
@@ -93,6 +96,27 @@ final class KeylessMapper {
       changes.accept(insert);
     }
     return true;
+  }
+
+  /**
+   * Kafka spreads events with no key over a topic's partitions. A change may then precede its row,
+   * and an event that Debezium sends again may go to another partition than the first time, where
+   * no cursor knows it. Creates with no position in a log have no cursor anyway, and pass.
+   */
+  private void requireOrder(BufferedRecord record, KeylessEvent event, Table table) {
+    if (!event.inOrder()
+        && (event.former() != null || (record.delivery() != null && !options.replay().enabled()))) {
+      throw new TableInDoubtException(
+          table,
+          record,
+          table.name()
+              + " has no key, and its topic has several partitions. Its events are spread over them"
+              + " in no order, and those that Debezium sends again after a crash would be doubled."
+              + " Set topic.creation.default.partitions=1 on Debezium, or message.key.columns if"
+              + " some columns are unique. Then delete the topic, drop the table and take a new"
+              + " snapshot"
+              + RowAssemblers.OR_INSERT);
+    }
   }
 
   /** Moves the cursor. Events that are spread over several partitions have none. */
@@ -120,16 +144,6 @@ final class KeylessMapper {
               + " has no key, so an update or a delete must carry the whole old row; on the source,"
               + " run ALTER TABLE ... REPLICA IDENTITY FULL in PostgreSQL, or set"
               + " binlog_row_image=FULL in MySQL");
-    } else if (!event.inOrder()) {
-      throw new TableInDoubtException(
-          table,
-          record,
-          "the event changes a row of "
-              + table.name()
-              + ", which has no key, and its topic has several partitions, over which such events"
-              + " are spread in no order. Set topic.creation.default.partitions=1 on Debezium, or"
-              + " message.key.columns if some columns are unique. Then delete the topic, drop the"
-              + " table and take a new snapshot");
     }
     former.kafkaVersion = record.kafkaVersion;
     return former;

@@ -12,6 +12,7 @@ import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.sink.config.SinkOptions.KeyMode;
+import io.tenon.connect.core.sink.config.SourceTopics;
 import io.tenon.connect.core.sink.evolution.TableEvolution;
 import io.tenon.connect.core.sink.mapping.FieldBindings.Binding;
 import io.tenon.connect.core.store.StatementBatch;
@@ -52,10 +53,10 @@ public final class RowAssembler {
   private boolean onlyKeyInBefore;
   private boolean fillsNothing;
 
-  RowAssembler(Table table, SinkOptions options, RowStamper.Factory stampers) {
+  RowAssembler(Table table, SinkOptions options, RowStamper.Factory stampers, SourceTopics topics) {
     this.table = table;
     this.options = options;
-    target = new TargetTable(table, options);
+    target = new TargetTable(table, options, topics);
     fields = new FilteredBindings(target, options);
     recordKeys =
         options.keyMode() == KeyMode.RECORD_VALUE && options.deletes()
@@ -68,6 +69,10 @@ public final class RowAssembler {
 
   TargetTable target() {
     return target;
+  }
+
+  @Nullable Object[] lastRow() {
+    return row;
   }
 
   /** The columns that the last record has given a value or a null. */
@@ -85,7 +90,7 @@ public final class RowAssembler {
     } catch (BadRecordException e) {
       throw evolution.cure(e, record, store);
     }
-    evolution.complete(record, missing, store);
+    evolution.complete(record, row, missing, store);
     return change;
   }
 

@@ -10,6 +10,7 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.SourceTopics;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.table.Table;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ final class RowAssemblers {
   private final SinkOptions options;
   private final TableCatalog store;
   private final RowStamper.Factory stampers;
+  private final SourceTopics topics;
   private final boolean isForEnvelopes;
   private final boolean takesWholeRows;
   private @Nullable RowAssembler plain;
@@ -43,7 +45,13 @@ final class RowAssemblers {
   /** The assembler, or else the reason why the table cannot be written by key. */
   private record ByKey(@Nullable RowAssembler assembler, String obstacle) {}
 
-  RowAssemblers(Table table, SinkOptions options, TableCatalog store, RowStamper.Factory stampers) {
+  RowAssemblers(
+      Table table,
+      SinkOptions options,
+      TableCatalog store,
+      RowStamper.Factory stampers,
+      SourceTopics topics) {
+    this.topics = topics;
     this.stampers = stampers;
     this.table = table;
     this.options = options;
@@ -68,7 +76,8 @@ final class RowAssemblers {
           new RowAssembler(
               table,
               options.forRowsWithNoKey(),
-              table.rowId() >= 0 ? stampers : (target, unused) -> (record, row, mentioned) -> {});
+              table.rowId() >= 0 ? stampers : (target, unused) -> (record, row, mentioned) -> {},
+              topics);
     }
     return keyless;
   }
@@ -82,7 +91,7 @@ final class RowAssemblers {
               + ", so it takes only the change events of a source table with no key; send other"
               + " records to another table");
     } else if (plain == null) {
-      plain = new RowAssembler(table, options, stampers);
+      plain = new RowAssembler(table, options, stampers, topics);
     }
     return plain;
   }
@@ -152,7 +161,7 @@ final class RowAssemblers {
     }
     try {
       store.requireUpserts(table);
-      return new ByKey(new RowAssembler(table, ofEvents, stampers), "");
+      return new ByKey(new RowAssembler(table, ofEvents, stampers, topics), "");
     } catch (MisconfigurationException e) {
       return new ByKey(null, requireNonNull(e.getMessage()));
     }

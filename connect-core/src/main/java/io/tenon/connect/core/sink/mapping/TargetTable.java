@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.config.SourceTopics;
 import io.tenon.connect.core.sink.evolution.TableEvolution;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeFunction;
@@ -45,7 +46,7 @@ public final class TargetTable {
 
   private record ShapeKey(BitSet mentioned, BitSet leftOut) {}
 
-  TargetTable(Table table, SinkOptions options) {
+  TargetTable(Table table, SinkOptions options, SourceTopics topics) {
     this.table = table;
     upserts = options.upserts();
     key = TableKeys.of(table, options);
@@ -64,7 +65,9 @@ public final class TargetTable {
     keyShape = new RowShape(keyBits, NONE, NONE, NONE);
     mergeSpec = MergeSpecResolver.of(table, key, options);
     preAggregator = new PreAggregator(table, mergeSpec);
-    evolution = new TableEvolution(table, key, stampedColumns(table, mergeSpec), options);
+    evolution =
+        new TableEvolution(
+            table, key, stampedColumns(table, mergeSpec), options, topics::partitionsWhenAssigned);
     int version = versioning == null ? mergeSpec.version() : versioning.version();
     versionColumn = version < 0 ? null : new VersionColumn(table, version);
     BitSet withVersion = (BitSet) keyBits.clone();

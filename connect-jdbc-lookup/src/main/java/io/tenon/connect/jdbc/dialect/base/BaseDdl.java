@@ -72,7 +72,8 @@ final class BaseDdl {
             ? types.typeInKey(column, key, server)
             : types.typeFor(column, false, server))
         + (literal == null ? "" : " DEFAULT " + literal)
-        + (nullable ? "" : " NOT NULL");
+        + (nullable ? "" : " NOT NULL")
+        + (column.comment().isEmpty() ? "" : types.commentClause(column.comment()));
   }
 
   /** Every database writes plain numbers, booleans and text alike. */

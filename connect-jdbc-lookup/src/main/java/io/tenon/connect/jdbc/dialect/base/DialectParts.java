@@ -105,6 +105,11 @@ public record DialectParts(
     default String createTable(String name, String columns, String note) {
       return "CREATE TABLE " + name + " (" + columns + ")";
     }
+
+    /** The end of a column's definition, or empty if it cannot hold a comment. */
+    default String commentClause(String text) {
+      return "";
+    }
   }
 
   /** Writes one batch within the caller's transaction. */

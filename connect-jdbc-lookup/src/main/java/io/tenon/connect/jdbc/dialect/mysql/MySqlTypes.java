@@ -218,6 +218,11 @@ final class MySqlTypes implements DialectParts.Types {
   }
 
   @Override
+  public String commentClause(String text) {
+    return " COMMENT '" + text + "'";
+  }
+
+  @Override
   public String createTable(String name, String columns, String note) {
     return "CREATE TABLE "
         + name

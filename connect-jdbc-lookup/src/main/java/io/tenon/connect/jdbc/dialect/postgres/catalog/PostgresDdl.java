@@ -89,6 +89,7 @@ public final class PostgresDdl {
     Queries.execute(
         connection,
         "COMMENT ON TABLE " + table + " IS " + PostgresQuoting.literal(Ddl.FORMAT_COMMENT));
+    comment(table, columns);
   }
 
   public void addColumns(Table table, List<NewColumn> columns) throws SQLException {
@@ -97,6 +98,18 @@ public final class PostgresDdl {
         definitions(columns).stream()
             .map(column -> "ADD COLUMN IF NOT EXISTS " + column)
             .collect(joining(", ", "ALTER TABLE " + table.name() + " ", "")));
+    comment(table.name(), columns);
+  }
+
+  private void comment(String table, List<NewColumn> columns) throws SQLException {
+    for (NewColumn column : columns) {
+      if (!column.comment().isEmpty()) {
+        Queries.execute(
+            connection,
+            ("COMMENT ON COLUMN " + table + "." + PostgresQuoting.identifier(column.name()))
+                + (" IS " + PostgresQuoting.literal(column.comment())));
+      }
+    }
   }
 
   private String schemaOf(PostgresTableName name) throws SQLException {

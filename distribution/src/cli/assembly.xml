@@ -48,6 +48,7 @@
         <include>io.tenon:tenon-converters</include>
         <include>io.tenon:tenon-sql</include>
         <include>com.fasterxml.jackson.core:*</include>
+        <include>com.fasterxml.jackson.dataformat:jackson-dataformat-csv</include>
         <include>com.github.ben-manes.caffeine:caffeine</include>
         <include>com.google.re2j:re2j</include>
         <include>info.picocli:picocli</include>

@@ -48,6 +48,7 @@
         <include>org.antlr:antlr4-runtime</include>
         <include>org.apache.avro:avro</include>
         <include>com.fasterxml.jackson.core:*</include>
+        <include>com.fasterxml.jackson.dataformat:jackson-dataformat-csv</include>
       </includes>
     </dependencySet>
   </dependencySets>

@@ -57,7 +57,7 @@ final class KafkaFormat {
         DataOptions.SCHEMA,
         ConfigDef.Type.STRING,
         "STRING",
-        OptionGroup.parsedBy(KafkaFormat::check),
+        OptionGroup.parsedBy(text -> DataOptions.check(text, KafkaFormat::new)),
         "`INT`, `BIGINT`, `DOUBLE`, `STRING` or `BYTES`. With a name before it, as in `id BIGINT`,"
             + " a message is read as a Struct of that one field.");
   }
@@ -74,22 +74,6 @@ final class KafkaFormat {
       return new KafkaFormat(declared == null ? TypeNotation.parse("STRING", isKey) : declared);
     } catch (IllegalArgumentException e) {
       throw new OptionException(DataOptions.SCHEMA, String.valueOf(e.getMessage()));
-    }
-  }
-
-  /**
-   * Accepts a schema that is valid for a key or for a value, because a validator does not know
-   * which of the two the converter handles.
-   */
-  private static void check(String text) {
-    if (text.isEmpty()) {
-      return;
-    }
-    Declaration key = TypeNotation.parse(text, true);
-    try {
-      new KafkaFormat(key);
-    } catch (IllegalArgumentException e) {
-      new KafkaFormat(TypeNotation.parse(text, false));
     }
   }
 

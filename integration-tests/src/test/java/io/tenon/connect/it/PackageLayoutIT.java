@@ -27,7 +27,8 @@ class PackageLayoutIT {
           core.sink.transactional core.sink.watermark core.sink.foreignkey core.sink.append
           core.sink.replay core.sink.validation core.sink
 
-          converters.data converters.registry converters.json converters.avro.schema
+          converters.data converters.delimited
+          converters.registry converters.json converters.avro.schema
           converters.avro.read converters.avro.write converters
 
           sql.tree sql.script sql.parser sql.type sql.eval sql.operator sql.function

@@ -8,6 +8,7 @@ import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.EpochUnit;
 import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -37,12 +38,17 @@ public record DataOptions(
   }
 
   public static void define(OptionGroup group, String schemaDoc) {
+    define(group, schemaDoc, declared -> {});
+  }
+
+  /** {@code limits} throws {@link IllegalArgumentException} for columns that the format lacks. */
+  public static void define(OptionGroup group, String schemaDoc, Consumer<Declaration> limits) {
     group
         .optional(
             SCHEMA,
             ConfigDef.Type.STRING,
             null,
-            OptionGroup.parsedBy(DataOptions::check),
+            OptionGroup.parsedBy(text -> check(text, limits)),
             schemaDoc)
         .optional(
             WRAP,
@@ -121,9 +127,19 @@ public record DataOptions(
     };
   }
 
-  private static void check(String text) {
-    if (!text.isEmpty()) {
-      TypeNotation.parse(text, true);
+  /**
+   * Accepts a schema that is valid for a key or for a value, because a validator does not know
+   * which of the two the converter handles.
+   */
+  public static void check(String text, Consumer<Declaration> limits) {
+    if (text.isEmpty()) {
+      return;
+    }
+    Declaration key = TypeNotation.parse(text, true);
+    try {
+      limits.accept(key);
+    } catch (IllegalArgumentException e) {
+      limits.accept(TypeNotation.parse(text, false));
     }
   }
 }

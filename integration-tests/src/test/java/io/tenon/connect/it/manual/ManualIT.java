@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.tenon.connect.clickhouse.ClickHouseTableSinkConnector;
 import io.tenon.connect.converters.AvroFormatConverter;
+import io.tenon.connect.converters.DelimitedFormatConverter;
 import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.it.fixture.SubmitsExamples;
@@ -188,6 +189,7 @@ class ManualIT {
             + " explains them.";
     Predicate<ConfigDef.ConfigKey> registry = key -> key.group.matches("(?i).*registry.*");
     return table("KafkaFormatConverter", note, new KafkaFormatConverter().config())
+        + table("DelimitedFormatConverter", note, new DelimitedFormatConverter().config())
         + table("JsonFormatConverter", note, new JsonFormatConverter().config(), registry.negate())
         + table("AvroFormatConverter", note, new AvroFormatConverter().config(), registry.negate())
         + table(

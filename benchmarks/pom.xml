@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.tenon</groupId>
       <artifactId>tenon-local-stack</artifactId>
     </dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tenon-converters</artifactId>
-  <description>The KAFKA, JSON and Avro converters, and their schema registry client.</description>
+  <description>The converters, and their schema registry client.</description>
 
   <dependencies>
     <dependency>
@@ -33,6 +33,18 @@
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-common-protos</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.wire</groupId>
+      <artifactId>wire-schema-jvm</artifactId>
     </dependency>
     <dependency>
       <groupId>io.tenon</groupId>

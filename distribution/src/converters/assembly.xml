@@ -47,6 +47,11 @@
         <include>com.github.ben-manes.caffeine:caffeine</include>
         <include>org.antlr:antlr4-runtime</include>
         <include>org.apache.avro:avro</include>
+        <include>com.google.protobuf:protobuf-java</include>
+        <include>com.google.api.grpc:proto-google-common-protos</include>
+        <include>com.squareup.okio:okio-jvm</include>
+        <include>com.squareup.wire:*</include>
+        <include>org.jetbrains.kotlin:kotlin-stdlib</include>
         <include>com.fasterxml.jackson.core:*</include>
         <include>com.fasterxml.jackson.dataformat:jackson-dataformat-csv</include>
       </includes>

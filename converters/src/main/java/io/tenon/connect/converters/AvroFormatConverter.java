@@ -69,6 +69,11 @@ public final class AvroFormatConverter extends FormatConverter {
   }
 
   @Override
+  public @Nullable Schema registeredSchema(String topic) {
+    return requireNonNull(reader).registeredSchema(topic);
+  }
+
+  @Override
   SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
     return requireNonNull(rows).fromMessage(requireNonNull(reader).read(topic, headers, message));
   }

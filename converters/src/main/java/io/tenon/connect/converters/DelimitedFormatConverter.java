@@ -67,6 +67,11 @@ public final class DelimitedFormatConverter extends FormatConverter {
   }
 
   @Override
+  public @Nullable Schema registeredSchema(String topic) {
+    return null;
+  }
+
+  @Override
   SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
     if (reader == null) {
       throw new MisconfigurationException(

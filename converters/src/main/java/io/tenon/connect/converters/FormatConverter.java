@@ -16,7 +16,7 @@ import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
 /** The base class of the converters. It handles tombstones and metrics, and classifies failures. */
-abstract class FormatConverter implements Converter, Versioned {
+public abstract class FormatConverter implements Converter, Versioned {
   private final String format;
   private String side = "value";
   private @Nullable ConverterMetrics metrics;
@@ -32,6 +32,12 @@ abstract class FormatConverter implements Converter, Versioned {
   /** Gives null for a tombstone. */
   abstract byte @Nullable [] write(
       String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value);
+
+  /**
+   * Asks the registry for the latest schema of the topic's keys or values, and returns it as the
+   * Connect schema of what would be read. Returns null if there is no registry or no such schema.
+   */
+  public abstract @Nullable Schema registeredSchema(String topic);
 
   @Override
   public String version() {

@@ -48,6 +48,11 @@ public final class JsonFormatConverter extends FormatConverter {
   }
 
   @Override
+  public @Nullable Schema registeredSchema(String topic) {
+    return null;
+  }
+
+  @Override
   SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
     // Kafka's JsonConverter also reads an empty message as a tombstone.
     return message.length == 0

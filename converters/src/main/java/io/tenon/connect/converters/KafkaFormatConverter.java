@@ -32,6 +32,11 @@ public final class KafkaFormatConverter extends FormatConverter {
   }
 
   @Override
+  public @Nullable Schema registeredSchema(String topic) {
+    return null;
+  }
+
+  @Override
   SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
     return requireNonNull(field).read(message);
   }

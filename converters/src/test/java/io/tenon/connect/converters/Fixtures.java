@@ -55,6 +55,10 @@ final class Fixtures {
     return configured(new AvroFormatConverter(), false, options);
   }
 
+  static Converter protobuf(String... options) {
+    return configured(new ProtobufFormatConverter(), false, options);
+  }
+
   /** The Avro converter, with the registry. */
   static Converter registered(String... options) {
     return avro(

@@ -19,14 +19,17 @@ import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Format 1 of what the converters store in topics and registries. The fixture never changes. */
+/** Format 1 of what the converters store in topics and registries. The fixtures never change. */
 class MessageFormatTest {
   static List<JsonNode> messages() throws IOException {
-    return new ObjectMapper()
-        .readerFor(JsonNode.class)
-        .<JsonNode>readValues(
-            MessageFormatTest.class.getResourceAsStream("messages-format-1.jsonl"))
-        .readAll();
+    List<JsonNode> messages = new ArrayList<>();
+    for (String fixture : List.of("messages-format-1.jsonl", "protobuf-format-1.jsonl")) {
+      new ObjectMapper()
+          .readerFor(JsonNode.class)
+          .<JsonNode>readValues(MessageFormatTest.class.getResourceAsStream(fixture))
+          .readAll(messages);
+    }
+    return messages;
   }
 
   @ParameterizedTest

@@ -29,7 +29,8 @@ class PackageLayoutIT {
 
           converters.data converters.delimited
           converters.registry converters.json converters.avro.schema
-          converters.avro.read converters.avro.write converters
+          converters.avro.read converters.avro.write converters.protobuf.schema
+          converters.protobuf.read converters.protobuf.write converters
 
           sql.tree sql.script sql.parser sql.type sql.eval sql.operator sql.function
           sql.function.time sql.function.builtin sql.udf sql.catalog sql.analyzer

@@ -2,6 +2,7 @@ package io.tenon.connect.benchmarks.workload;
 
 import java.net.URI;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.storage.Converter;
 
 /** The converters that are compared. Each peer has its fastest settings. */
@@ -10,7 +11,9 @@ public enum ConverterCandidate {
   KAFKA_JSON("JSON", "Kafka", "org.apache.kafka.connect.json.JsonConverter"),
   TENON_AVRO("Avro", "Tenon", "io.tenon.connect.converters.AvroFormatConverter"),
   CONFLUENT_AVRO("Avro", "Confluent", "io.confluent.connect.avro.AvroConverter"),
-  APICURIO_AVRO("Avro", "Apicurio", "io.apicurio.registry.utils.converter.AvroConverter");
+  APICURIO_AVRO("Avro", "Apicurio", "io.apicurio.registry.utils.converter.AvroConverter"),
+  TENON_PROTOBUF("Protobuf", "Tenon", "io.tenon.connect.converters.ProtobufFormatConverter"),
+  DYNAMIC_MESSAGE("Protobuf", "DynamicMessage", "com.google.protobuf.DynamicMessage");
 
   public final String format;
   public final String label;
@@ -24,12 +27,14 @@ public enum ConverterCandidate {
 
   /** Returns Tenon's converter for the same format. */
   public ConverterCandidate tenonCounterpart() {
-    return format.equals(TENON_JSON.format) ? TENON_JSON : TENON_AVRO;
+    return Stream.of(values()).filter(each -> each.format.equals(format)).findFirst().orElseThrow();
   }
 
   public Converter open(String registry, boolean reads) throws ReflectiveOperationException {
     Converter converter =
-        Class.forName(className).asSubclass(Converter.class).getConstructor().newInstance();
+        this == DYNAMIC_MESSAGE
+            ? new DynamicMessageConverter()
+            : Class.forName(className).asSubclass(Converter.class).getConstructor().newInstance();
     converter.configure(options(registry, reads), false);
     return converter;
   }
@@ -39,7 +44,8 @@ public enum ConverterCandidate {
       case TENON_JSON -> Map.of("schema", ShopOrder.DECLARATION);
       case KAFKA_JSON ->
           reads ? Map.of("schema.content", ShopOrder.SCHEMA) : Map.of("schemas.enable", "false");
-      case TENON_AVRO -> Map.of("schema.registry.url", registry);
+      case DYNAMIC_MESSAGE -> Map.of();
+      case TENON_AVRO, TENON_PROTOBUF -> Map.of("schema.registry.url", registry);
       case CONFLUENT_AVRO ->
           Map.of(
               "schema.registry.url",

@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.registry;
 
+import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -16,8 +17,13 @@ public final class Framing {
   private final boolean readsHeader;
   private final boolean writesHeader;
 
-  /** A message's schema id, and the offset at which its body starts. */
-  public record Frame(SchemaId id, int body) {}
+  /**
+   * A message's schema id, and the offset at which its body starts.
+   *
+   * @param header the value of the header that has the id, or null if the message has it
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Frames are never compared.
+  public record Frame(SchemaId id, int body, byte @Nullable [] header) {}
 
   /** A schema id, encoded once as a prefix and once as a header's value. */
   public static final class EncodedId {
@@ -28,6 +34,20 @@ public final class Framing {
     public EncodedId(int number, @Nullable UUID guid) {
       prefix = SchemaId.of(number).bytes();
       header = guid == null ? prefix : new SchemaId(0, guid).bytes();
+    }
+
+    private EncodedId(byte[] prefix, byte[] header) {
+      this.prefix = prefix;
+      this.header = header;
+    }
+
+    /** The id with bytes that follow it in either place, as Protobuf's message indexes do. */
+    public EncodedId followedBy(byte[] suffix) {
+      return new EncodedId(concat(prefix, suffix), concat(header, suffix));
+    }
+
+    private static byte[] concat(byte[] first, byte[] second) {
+      return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
     }
   }
 
@@ -40,10 +60,10 @@ public final class Framing {
   public Frame read(@Nullable Headers headers, byte[] message) {
     Header named = headers == null || !readsHeader ? null : headers.lastHeader(header);
     if (named != null && named.value() != null) {
-      return new Frame(SchemaId.read(named.value(), "the header " + header), 0);
+      return new Frame(SchemaId.read(named.value(), "the header " + header), 0, named.value());
     }
     SchemaId id = SchemaId.read(message, "the message");
-    return new Frame(id, id.length());
+    return new Frame(id, id.length(), null);
   }
 
   /** Returns the message's prefix. If the id goes into a header instead, the prefix is empty. */

@@ -26,6 +26,7 @@ public record RegisteredSchema(
   public static final String AVRO = "AVRO";
   public static final String JSON = "JSON";
 
+  public static final String PROTOBUF = "PROTOBUF";
   private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
   /** Another schema that this one uses. Version -1 is the latest. */

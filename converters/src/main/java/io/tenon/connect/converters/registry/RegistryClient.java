@@ -10,9 +10,9 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.text.Names;
 import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +55,16 @@ public final class RegistryClient {
 
   RegisteredSchema latest(String subject) {
     return version(subject, LATEST, "");
+  }
+
+  /** Returns null if the registry has no such subject. */
+  @Nullable RegisteredSchema latestIfAny(String subject) {
+    HttpRequester.Response response =
+        transport.call("/subjects/" + encode(subject) + "/versions/latest", null);
+    return response.isNotFound()
+        ? null
+        : RegisteredSchema.of(
+            require(response, "schema", "fetching subject " + Names.quote(subject)), -1, subject);
   }
 
   private RegisteredSchema version(String subject, int version, String query) {
@@ -100,12 +110,9 @@ public final class RegistryClient {
     return response.isSuccess() && version.isInt() ? version.intValue() : null;
   }
 
-  /**
-   * Returns the texts of a schema and its references in dependency order, so the schema's own text
-   * is last.
-   */
-  public List<String> withReferences(RegisteredSchema schema) {
-    List<String> texts = new ArrayList<>();
+  /** Returns the texts of all that a schema refers to, by their names and in dependency order. */
+  public Map<String, String> references(RegisteredSchema schema) {
+    Map<String, String> texts = new LinkedHashMap<>();
     collect(schema, new HashSet<>(), texts);
     return texts;
   }
@@ -115,7 +122,7 @@ public final class RegistryClient {
     return transport.toString();
   }
 
-  private void collect(RegisteredSchema schema, Set<String> names, List<String> texts) {
+  private void collect(RegisteredSchema schema, Set<String> names, Map<String, String> texts) {
     for (RegisteredSchema.Reference reference : schema.references()) {
       if (names.add(reference.name())) {
         if (names.size() > MAX_REFERENCES) {
@@ -123,13 +130,12 @@ public final class RegistryClient {
               "the schema has more than " + MAX_REFERENCES + " references");
         }
         // A schema still needs a reference that has since been soft-deleted.
-        collect(
-            version(schema.subjectOf(reference), reference.version(), "?deleted=true"),
-            names,
-            texts);
+        RegisteredSchema referred =
+            version(schema.subjectOf(reference), reference.version(), "?deleted=true");
+        collect(referred, names, texts);
+        texts.put(reference.name(), referred.text());
       }
     }
-    texts.add(schema.text());
   }
 
   /**

@@ -37,7 +37,7 @@ public record SchemaId(int number, @Nullable UUID guid) {
     }
   }
 
-  int length() {
+  public int length() {
     return guid == null ? 1 + Integer.BYTES : 1 + 2 * Long.BYTES;
   }
 

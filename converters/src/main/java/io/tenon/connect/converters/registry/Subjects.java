@@ -112,6 +112,12 @@ public final class Subjects {
         .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
   }
 
+  /** Returns the latest schema of the topic's subject, or null if there is none. */
+  public @Nullable RegisteredSchema latestOf(String topic, @Nullable String recordName) {
+    String subject = strategy.subject(topic, isKey, recordName);
+    return subject == null ? null : registry.latestIfAny(subject);
+  }
+
   /** Returns the reader's schema, or null if each message is read with its writer's schema. */
   public @Nullable RegisteredSchema forReading(String topic, @Nullable String recordName) {
     String subject = usesLatest ? strategy.subject(topic, isKey, recordName) : null;

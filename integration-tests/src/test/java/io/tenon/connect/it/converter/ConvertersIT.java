@@ -115,6 +115,60 @@ class ConvertersIT {
   }
 
   @Test
+  void protobufOfAnotherProducerReachesATableAcrossARestart() {
+    String schema =
+        """
+        syntax = "proto3"; import "google/protobuf/timestamp.proto"; import "google/protobuf/duration.proto";
+        message Event {
+          uint64 id = 1; google.protobuf.Timestamp at = 2; Event next = 3; optional string note = 4;
+          google.protobuf.Duration took = 5; %s
+        }
+        """;
+    String first = protobufId(schema.formatted(""));
+    String second = protobufId(schema.formatted("repeated int32 added = 6;"));
+    Map<String, String> sink =
+        cluster.sink(
+            "auto.create=true",
+            "auto.evolve=true",
+            "key.converter=" + KAFKA,
+            "key.converter.schema=k INT");
+    sink.put("value.converter", "io.tenon.connect.converters.ProtobufFormatConverter");
+    sink.put("value.converter.schema.registry.url", STACK.registry().url());
+    start(sink);
+
+    send(
+        hex("00000001"),
+        hex(first + "08ffffffffffffffffff01" + "120310e807" + "1a020807" + "2a02085a"));
+    send(hex("00000002"), hex(first + "0a05"));
+    cluster.awaitCommitted(WORKER, 2);
+    WORKER.api().restartTasks(cluster.name);
+    send(hex("00000003"), hex(second + "2200" + "32020102"));
+    cluster.awaitCommitted(WORKER, 3);
+
+    assertThat(
+            cluster.database.rows(
+                "SELECT id, at, next->>'id', note, took, added FROM t ORDER BY k"))
+        .containsExactly(
+            "18446744073709551615|1970-01-01 00:00:00.000001+00|7|null|00:01:30|null",
+            "0|null|null||null|{1,2}");
+    assertThat(problems()).singleElement().asString().contains("$.id", "another type");
+  }
+
+  /** The hex of the prefix of a file's first message. */
+  private String protobufId(String schema) {
+    int id =
+        STACK
+            .registry()
+            .call(
+                "POST",
+                "/subjects/" + cluster.name + "-value/versions",
+                Map.of("schemaType", "PROTOBUF", "schema", schema))
+            .get("id")
+            .asInt();
+    return "00" + HexFormat.of().toHexDigits(id) + "00";
+  }
+
+  @Test
   void mistakeInASchemaShowsAtSubmission() {
     Map<String, String> problems =
         WORKER

@@ -13,6 +13,7 @@ import io.tenon.connect.converters.AvroFormatConverter;
 import io.tenon.connect.converters.DelimitedFormatConverter;
 import io.tenon.connect.converters.JsonFormatConverter;
 import io.tenon.connect.converters.KafkaFormatConverter;
+import io.tenon.connect.converters.ProtobufFormatConverter;
 import io.tenon.connect.it.fixture.SubmitsExamples;
 import io.tenon.connect.jdbc.JdbcLookup;
 import io.tenon.connect.jdbc.JdbcTableSinkConnector;
@@ -193,8 +194,13 @@ class ManualIT {
         + table("JsonFormatConverter", note, new JsonFormatConverter().config(), registry.negate())
         + table("AvroFormatConverter", note, new AvroFormatConverter().config(), registry.negate())
         + table(
+            "ProtobufFormatConverter",
+            note,
+            new ProtobufFormatConverter().config(),
+            registry.negate())
+        + table(
             "Schema registry",
-            "The JSON and Avro converters take these too.",
+            "The JSON, Avro and Protobuf converters take these too.",
             new AvroFormatConverter().config(),
             registry);
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Avro messages, with a cached plan for each topic and schema id. Not thread-safe. */
 public final class AvroReader {
-  private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0);
+  private static final Framing.Frame UNFRAMED = new Framing.Frame(SchemaId.of(-1), 0, null);
 
   private final AvroSchemaSource schemas;
   private final AvroInput input = new AvroInput();
@@ -62,6 +62,16 @@ public final class AvroReader {
     } catch (IOException e) {
       throw new BadRecordException("the message is not valid Avro: " + e.getMessage());
     }
+  }
+
+  /** The schema of the topic's latest messages, or null if the registry has none. */
+  public @Nullable Schema registeredSchema(String topic) {
+    Subjects subjects = schemas.subjects();
+    RegisteredSchema latest = subjects == null ? null : subjects.latestOf(topic, null);
+    org.apache.avro.Schema avro = latest == null ? null : schemas.parse(latest);
+    return avro == null || SchemalessAvro.is(avro)
+        ? null
+        : AvroToConnectSchema.of(avro, null, schemas.options());
   }
 
   private String hint(byte[] message) {

@@ -11,7 +11,7 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.time.Clock;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema.Type;
 import org.apache.kafka.connect.data.Schema;
@@ -68,11 +68,11 @@ public record AvroSchemaSource(
     if (!schema.type().equals(RegisteredSchema.AVRO)) {
       throw new BadRecordException("the message's schema is " + schema.type() + ", not Avro");
     }
-    List<String> texts = requireNonNull(subjects).registry().withReferences(schema);
+    Map<String, String> texts = requireNonNull(subjects).registry().references(schema);
     org.apache.avro.Schema.Parser parser =
         new org.apache.avro.Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
     try {
-      texts.subList(0, texts.size() - 1).forEach(parser::parse);
+      texts.values().forEach(parser::parse);
       return parser.parse(schema.text());
     } catch (RuntimeException e) {
       throw new BadRecordException("the registered schema is not valid Avro: " + e.getMessage());

@@ -3,6 +3,7 @@ package io.tenon.connect.converters.avro.schema;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.converters.data.DepthLimit;
+import io.tenon.connect.converters.data.SelfReference;
 import io.tenon.connect.converters.data.Unions;
 import io.tenon.connect.core.value.Rows;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ final class AvroToConnectSchema {
     List<SelfReference> enclosing =
         avro.getType() == Type.RECORD ? unfinished.get(avro.getFullName()) : null;
     if (enclosing != null) {
-      SelfReference reference = new SelfReference(avro, use.optional);
+      SelfReference reference = new SelfReference(avro.getFullName(), avro, use.optional);
       enclosing.add(reference);
       return reference;
     }

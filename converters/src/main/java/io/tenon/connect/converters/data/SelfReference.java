@@ -1,4 +1,4 @@
-package io.tenon.connect.converters.avro.schema;
+package io.tenon.connect.converters.data;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,18 +12,21 @@ import org.jspecify.annotations.Nullable;
  * A reference to a record's schema from inside that record. Connect's schemas compute {@code
  * equals} and {@code hashCode} recursively over their fields, and this class ends that recursion.
  */
-final class SelfReference implements Schema {
-  private final org.apache.avro.Schema avro;
+public final class SelfReference implements Schema {
+  private final String name;
+  private final Object definition;
   private final boolean optional;
   private @Nullable Schema record;
 
-  SelfReference(org.apache.avro.Schema avro, boolean optional) {
-    this.avro = avro;
+  /** Two references are equal if they have equal definitions in their format. */
+  public SelfReference(String name, Object definition, boolean optional) {
+    this.name = name;
+    this.definition = definition;
     this.optional = optional;
   }
 
   /** Sets the record's schema, once all of its fields have been translated. */
-  void resolve(Schema finished) {
+  public void resolve(Schema finished) {
     record = finished;
   }
 
@@ -91,17 +94,17 @@ final class SelfReference implements Schema {
   public boolean equals(@Nullable Object other) {
     return other instanceof SelfReference that
         && optional == that.optional
-        && avro.equals(that.avro);
+        && definition.equals(that.definition);
   }
 
   @Override
   public int hashCode() {
-    return avro.getFullName().hashCode();
+    return name.hashCode();
   }
 
   @Override
   public String toString() {
-    return "Schema{" + avro.getFullName() + ":STRUCT}";
+    return "Schema{" + name + ":STRUCT}";
   }
 
   private Schema record() {

@@ -21,7 +21,8 @@ class PackageLayoutIT {
       List.of(
           """
           core.time core.metrics core.config core.concurrent core.progress core.failure core.text
-          core.value core.notation core.record core.cdc core.changelog core.stage core.join core.join.cache
+          core.geometry core.value core.vector
+          core.notation core.record core.cdc core.changelog core.stage core.join core.join.cache
           core.cluster core.directory core.source core.table core.store core.version core.worker core.offset
           core.sink.config core.sink.buffer core.sink.evolution core.sink.mapping core.sink.writer
           core.sink.transactional core.sink.watermark core.sink.foreignkey core.sink.append

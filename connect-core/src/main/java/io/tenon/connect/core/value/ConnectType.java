@@ -11,7 +11,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.ConnectSchema;
@@ -63,11 +62,30 @@ public enum ConnectType {
   ISO_TIME("io.debezium.time.IsoTime", SqlType.TIME),
   ISO_TIMESTAMP("io.debezium.time.IsoTimestamp", SqlType.TIMESTAMP),
   MICRO_DURATION("io.debezium.time.MicroDuration", SqlType.INTERVAL),
+  NANO_DURATION("io.debezium.time.NanoDuration", SqlType.INTERVAL),
   INTERVAL("io.debezium.time.Interval", SqlType.INTERVAL),
   VARIABLE_DECIMAL("io.debezium.data.VariableScaleDecimal", SqlType.DECIMAL),
   BITS("io.debezium.data.Bits", SqlType.BYTES),
   UUID("io.debezium.data.Uuid", SqlType.UUID),
-  JSON("io.debezium.data.Json", SqlType.JSON);
+  JSON("io.debezium.data.Json", SqlType.JSON),
+
+  // Debezium's self-describing types, which must come last. Their values need no decoding, so a
+  // coercion reads them by their content, with or without a schema. The name only lets a dialect
+  // create a better column than the portable one that is given here.
+  YEAR("io.debezium.time.Year", SqlType.INTEGER),
+  ENUM("io.debezium.data.Enum", SqlType.TEXT),
+  ENUM_SET("io.debezium.data.EnumSet", SqlType.TEXT),
+  LTREE("io.debezium.data.Ltree", SqlType.TEXT),
+  XML("io.debezium.data.Xml", SqlType.TEXT),
+  TSVECTOR("io.debezium.data.Tsvector", SqlType.TEXT),
+  GEOMETRY("io.debezium.data.geometry.Geometry", SqlType.TEXT),
+  GEOGRAPHY("io.debezium.data.geometry.Geography", SqlType.TEXT),
+  POINT("io.debezium.data.geometry.Point", SqlType.TEXT),
+  CIRCLE("io.debezium.data.geometry.Circle", SqlType.JSON),
+  LINE("io.debezium.data.geometry.Line", SqlType.JSON),
+  FLOAT_VECTOR("io.debezium.data.FloatVector", SqlType.JSON),
+  DOUBLE_VECTOR("io.debezium.data.DoubleVector", SqlType.JSON),
+  SPARSE_VECTOR("io.debezium.data.SparseDoubleVector", SqlType.JSON);
 
   /**
    * The schema parameter that holds an Avro logical type for which Connect has no equivalent.
@@ -91,14 +109,28 @@ public enum ConnectType {
     this.sqlType = sqlType;
   }
 
-  /** Returns the schema's logical type if it has one, and otherwise its plain type. */
+  /** Returns the type that the schema's name gives, or else its plain type. */
   public static ConnectType of(Schema schema) {
-    ConnectType logical = logicalOf(schema);
+    ConnectType logical = named(schema);
     return logical == null ? plain(schema.type()) : logical;
   }
 
-  /** Returns the schema's logical type, or null if it has none or there is no schema. */
+  /**
+   * Returns the logical type by which the schema's values are decoded. Returns null for a plain
+   * type, for a self-describing one such as {@link #GEOMETRY}, and if there is no schema.
+   */
   public static @Nullable ConnectType logicalOf(@Nullable Schema schema) {
+    ConnectType type = named(schema);
+    return type == null || type.compareTo(YEAR) >= 0 ? null : type;
+  }
+
+  /** Returns whether the schema is Debezium's Geometry, Geography or Point. */
+  public static boolean isGeometry(@Nullable Schema schema) {
+    ConnectType type = named(schema);
+    return type == GEOMETRY || type == GEOGRAPHY || type == POINT;
+  }
+
+  private static @Nullable ConnectType named(@Nullable Schema schema) {
     if (schema == null || schema.name() == null) {
       return null;
     }
@@ -205,28 +237,17 @@ public enum ConnectType {
       case MICRO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.MICROS);
       case NANO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.NANOS);
       // These three have no zone, though their text ends with Z.
-      case ISO_DATE, ISO_TIME, ISO_TIMESTAMP -> value -> value.toString().replace("Z", "");
+      case ISO_DATE, ISO_TIME, ISO_TIMESTAMP ->
+          value -> Epochs.namingInfinity(value.toString()).replace("Z", "");
       case MICRO_DURATION -> value -> Duration.of(Numbers.toLong(value), ChronoUnit.MICROS);
+      case NANO_DURATION -> value -> Duration.ofNanos(Numbers.toLong(value));
       case VARIABLE_DECIMAL -> Numbers::toDecimal;
       case BITS -> value -> bits(Scalars.toBytes(value), schema);
-      case DECIMAL, ZONED_TIME, ZONED_TIMESTAMP, INTERVAL, UUID, JSON -> value -> value;
-      case BOOLEAN,
-          INT8,
-          INT16,
-          INT32,
-          INT64,
-          FLOAT32,
-          FLOAT64,
-          STRING,
-          BYTES,
-          ARRAY,
-          MAP,
-          STRUCT ->
-          value -> value;
+      default -> value -> value;
     };
   }
 
-  private static long millis(Object value) {
+  static long millis(Object value) {
     return value instanceof java.util.Date date ? Epochs.millis(date) : Numbers.toLong(value);
   }
 

@@ -1,6 +1,7 @@
 package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.geometry.GeometryValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Base64;
@@ -84,6 +85,9 @@ public enum DebeziumJson {
   Object forText(Object value) {
     if (value instanceof String text && checksText() && isPaddedBase64(text)) {
       throw ambiguousDecimal();
+    }
+    if (GeometryValues.isDebeziums(value)) {
+      return Scalars.toGeometry(value);
     }
     return isVariableScaleDecimal(value) ? Numbers.toDecimal(value) : value;
   }

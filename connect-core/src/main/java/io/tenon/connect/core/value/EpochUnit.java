@@ -119,6 +119,11 @@ public final class EpochUnit {
     return statedForColumn || setting.general != null;
   }
 
+  /** Returns whether microseconds are stated for this column, so that no year is in doubt. */
+  boolean isMicrosOfColumn() {
+    return statedForColumn && perSecond == MICROS;
+  }
+
   /** How many of the unit make a second. */
   public long perSecond() {
     return perSecond;

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Converts counts of a unit since 1970, or since midnight, to {@code java.time} values. */
@@ -23,6 +24,23 @@ public final class Epochs {
   private static final long INFINITY = 9223372036825200000L;
   private static final long MINUS_INFINITY = -9223372036832400000L;
 
+  // Debezium's milliseconds are those numbers divided by 1,000, and its days have overflowed.
+  private static final long INFINITY_MILLIS = INFINITY / 1000;
+  private static final long MINUS_INFINITY_MILLIS = MINUS_INFINITY / 1000;
+  private static final long INFINITY_DAYS = -2147472692;
+  private static final long MINUS_INFINITY_DAYS = -2147472691;
+  private static final Map<String, String> INFINITY_TEXTS =
+      Map.of(
+          "-5877611-06-21Z", "infinity",
+          "-5877611-06-22Z", "-infinity",
+          "+294247-01-10T04:00:25.2Z", "infinity",
+          "-290308-12-21T19:59:27.6Z", "-infinity");
+
+  // A number with no schema that is outside these days is more likely to be something else, such as
+  // a count of seconds. The first is PostgreSQL's first day, and the last is below 19000101.
+  private static final long FIRST_LIKELY_DAY = LocalDate.of(-4713, 11, 24).toEpochDay();
+  private static final long LAST_LIKELY_DAY = LocalDate.of(50_000, 12, 31).toEpochDay();
+
   private Epochs() {}
 
   @SuppressWarnings("JavaUtilDate") // Connect's own logical types use it.
@@ -30,34 +48,88 @@ public final class Epochs {
     return date.getTime();
   }
 
+  /** Decodes a count that its schema declares to be days. */
   static LocalDate date(long days) {
-    if (days < FIRST_DAY || days > LAST_DAY) {
-      throw new BadRecordException(
-          "the number, read as days since 1970, is outside the years 1 to 9999");
+    if (days == INFINITY_DAYS || days == Integer.MAX_VALUE) {
+      return LocalDate.MAX;
+    } else if (days == MINUS_INFINITY_DAYS || days == Integer.MIN_VALUE) {
+      return LocalDate.MIN;
+    } else if (days != (int) days) {
+      throw new BadRecordException("the date's count of days has more than 32 bits");
     }
     return LocalDate.ofEpochDay(days);
   }
 
-  static Instant instant(long count, ChronoUnit unit) {
-    Instant time = instant(count, perSecond(unit));
-    if (time == null) {
+  /** Reads a number that has no schema as days, if that gives a likely date. */
+  static LocalDate likelyDate(long days, boolean fromDebezium) {
+    boolean likely =
+        fromDebezium
+            ? days >= FIRST_LIKELY_DAY && days <= LAST_LIKELY_DAY
+            : days >= FIRST_DAY && days <= LAST_DAY;
+    if (!likely && days != INFINITY_DAYS && days != MINUS_INFINITY_DAYS && !isIntLimit(days)) {
       throw new BadRecordException(
-          "the number, read as " + name(unit) + " since 1970, is outside the years 1 to 9999");
+          "the number, read as days since 1970, is outside the years "
+              + (fromDebezium ? "4714 BC to 50000; send schemas" : "1 to 9999"));
     }
-    return time;
+    return date(days);
+  }
+
+  private static boolean isIntLimit(long days) {
+    return days == Integer.MAX_VALUE || days == Integer.MIN_VALUE;
+  }
+
+  /**
+   * Returns the date as a count of days. The infinities become the highest and the lowest count,
+   * which keeps the order of dates.
+   */
+  public static int days(LocalDate date) {
+    if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
+      return date.equals(LocalDate.MAX) ? Integer.MAX_VALUE : Integer.MIN_VALUE;
+    }
+    long days = date.toEpochDay();
+    if (days != (int) days) {
+      throw new BadRecordException("the date or time is outside the range of its type");
+    }
+    return (int) days;
+  }
+
+  /** Decodes a count whose schema declares its unit, which is milliseconds or finer. */
+  static Instant instant(long count, ChronoUnit unit) {
+    if (unit == ChronoUnit.MICROS && (count > INFINITY || count < MINUS_INFINITY)) {
+      throw new BadRecordException(
+          "the count of microseconds has overflowed, as Debezium's does after the year 294246");
+    }
+    Instant infinite =
+        unit == ChronoUnit.MILLIS || Math.abs(count) >= INFINITY ? infinity(count) : null;
+    return infinite == null ? finite(count, perSecond(unit)) : infinite;
   }
 
   /** Returns null if the time is finite and outside the years 1 to 9999. */
   static @Nullable Instant instant(long count, long perSecond) {
-    if (count == INFINITY || count == MINUS_INFINITY) {
-      return count > 0 ? Instant.MAX : Instant.MIN;
+    Instant infinite = infinity(count);
+    if (infinite != null) {
+      return infinite;
     }
-    long seconds = Math.floorDiv(count, perSecond);
-    long days = Math.floorDiv(seconds, SECONDS_A_DAY);
-    return days < FIRST_DAY || days > LAST_DAY
-        ? null
-        : Instant.ofEpochSecond(
-            seconds, Math.floorMod(count, perSecond) * (NANOS_A_SECOND / perSecond));
+    long days = Math.floorDiv(Math.floorDiv(count, perSecond), SECONDS_A_DAY);
+    return days < FIRST_DAY || days > LAST_DAY ? null : finite(count, perSecond);
+  }
+
+  private static @Nullable Instant infinity(long count) {
+    if (count == INFINITY || count == INFINITY_MILLIS) {
+      return Instant.MAX;
+    }
+    return count == MINUS_INFINITY || count == MINUS_INFINITY_MILLIS ? Instant.MIN : null;
+  }
+
+  private static Instant finite(long count, long perSecond) {
+    return Instant.ofEpochSecond(
+        Math.floorDiv(count, perSecond),
+        Math.floorMod(count, perSecond) * (NANOS_A_SECOND / perSecond));
+  }
+
+  /** Replaces the dates that stand for the infinities in Debezium's ISO-8601 text. */
+  static String namingInfinity(String text) {
+    return INFINITY_TEXTS.getOrDefault(text, text);
   }
 
   static long perSecond(ChronoUnit unit) {
@@ -66,6 +138,9 @@ public final class Epochs {
 
   /** Returns a date and time without a zone, from a count that treats it as UTC. */
   static LocalDateTime wallClock(long count, ChronoUnit unit) {
+    if (unit == ChronoUnit.NANOS && (count == Long.MAX_VALUE || count == Long.MIN_VALUE)) {
+      return count > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;
+    }
     return Temporals.toWallClock(instant(count, unit), ZoneOffset.UTC);
   }
 
@@ -74,7 +149,11 @@ public final class Epochs {
     if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
       return time.equals(LocalDateTime.MAX) ? INFINITY : MINUS_INFINITY;
     }
-    return time.toEpochSecond(ZoneOffset.UTC) * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND);
+    long seconds = time.toEpochSecond(ZoneOffset.UTC);
+    if (Math.abs(seconds) >= INFINITY / 1_000_000) {
+      throw new BadRecordException("the year is past 294246, where a count of microseconds ends");
+    }
+    return seconds * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND);
   }
 
   /** Returns a {@link LocalTime}, or text for a time that the class cannot hold, such as 24:00. */
@@ -92,14 +171,5 @@ public final class Epochs {
         size.toMinutesPart(),
         size.toSecondsPart(),
         size.toNanosPart());
-  }
-
-  private static String name(ChronoUnit unit) {
-    return switch (unit) {
-      case NANOS -> "nanoseconds";
-      case MICROS -> "microseconds";
-      case MILLIS -> "milliseconds";
-      default -> "seconds";
-    };
   }
 }

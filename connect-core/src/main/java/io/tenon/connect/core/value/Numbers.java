@@ -5,7 +5,6 @@ import io.tenon.connect.core.text.Whitespace;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.time.LocalDate;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -83,8 +82,8 @@ public final class Numbers {
             return value -> coercion.apply(debezium.forNumber(value, null));
           }
           return ConnectType.logicalOf(source) == ConnectType.DATE
-              ? ConnectType.decoding(
-                  source, date -> coercion.apply(((LocalDate) date).toEpochDay()))
+              ? value ->
+                  coercion.apply(Math.floorDiv(ConnectType.millis(value), WireValues.MILLIS_A_DAY))
               : coercion;
         });
   }

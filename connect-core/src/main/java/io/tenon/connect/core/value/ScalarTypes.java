@@ -85,16 +85,7 @@ public final class ScalarTypes {
   }
 
   private ValueType days() {
-    return temporals
-        .date()
-        .then(
-            date -> {
-              long days = ((LocalDate) date).toEpochDay();
-              if (days != (int) days) {
-                throw outOfRange();
-              }
-              return days;
-            });
+    return temporals.date().then(date -> (long) Epochs.days((LocalDate) date));
   }
 
   private ValueType timeOfDay(ChronoUnit unit) {

@@ -3,6 +3,8 @@ package io.tenon.connect.core.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.geometry.Geometry;
+import io.tenon.connect.core.geometry.GeometryValues;
 import io.tenon.connect.core.text.Whitespace;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -17,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Coercions for text, boolean, binary and UUID columns. */
 public final class Scalars {
-  /** Gives a {@link String}: ISO-8601 for dates and times, and JSON for nested values. */
+  /**
+   * Gives a {@link String}: ISO-8601 for times, EWKT for geometries, and JSON for nested values.
+   */
   public static final ValueType TEXT = UnionValues.unwrapping(Scalars::text);
 
   /** Gives a {@link Boolean}. */
@@ -28,6 +32,9 @@ public final class Scalars {
 
   /** Gives a {@link java.util.UUID}. */
   public static final ValueType UUID = UnionValues.unwrapping(source -> Scalars::toUuid);
+
+  /** Gives a {@link Geometry}, from any form that {@link GeometryValues#read} takes. */
+  public static final ValueType GEOMETRY = UnionValues.unwrapping(source -> Scalars::toGeometry);
 
   private Scalars() {}
 
@@ -58,7 +65,18 @@ public final class Scalars {
         throw TypeMismatch.expected("bytes, base64 text, or hex digits after \\x", value);
       }
     }
+    if (GeometryValues.isDebeziums(value)) {
+      return toGeometry(value).ewkb();
+    }
     throw TypeMismatch.expected("bytes", value);
+  }
+
+  static Geometry toGeometry(Object value) {
+    Geometry geometry = GeometryValues.read(value);
+    if (geometry == null) {
+      throw TypeMismatch.expected("a geometry", value);
+    }
+    return geometry;
   }
 
   /**
@@ -78,6 +96,9 @@ public final class Scalars {
   }
 
   private static Coercion text(@Nullable Schema source) {
+    if (ConnectType.isGeometry(source)) {
+      return value -> toGeometry(value).ewkt();
+    }
     DebeziumJson debezium = DebeziumJson.of(source);
     return debezium == null
         ? ConnectType.decoding(source, value -> wellFormed(toText(value, source)))

@@ -2,6 +2,7 @@ package io.tenon.connect.core.value;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Whitespace;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +31,7 @@ final class TemporalText {
   private static final Pattern TIME_OF_DAY = Pattern.compile(TIME + ZONE, Pattern.CASE_INSENSITIVE);
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?";
   private static final Pattern YEAR_FIRST =
-      dateAndTime("(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})");
+      dateAndTime("(?<year>\\d{4}|[-+]?\\d{4,7}(?=-))[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})");
   private static final Pattern DAY_AND_MONTH_NAME =
       dateAndTime(WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d{4})");
   private static final Pattern MONTH_NAME_AND_DAY =
@@ -47,6 +48,10 @@ final class TemporalText {
   private static final Pattern YEAR_LAST =
       Pattern.compile("\\d{1,2}[-/.]\\d{1,2}[-/.]\\d{2,4}\\b.*");
 
+  private static final Pattern SIGNED_TIME =
+      Pattern.compile("(-)?(\\d{1,12}):([0-5]\\d)(?::([0-5]\\d(?:\\.\\d{1,9})?))?");
+  private static final String BEFORE_CHRIST = " BC";
+
   private TemporalText() {}
 
   /**
@@ -54,13 +59,16 @@ final class TemporalText {
    * LocalDateTime}. The {@code MAX} and {@code MIN} of the latter represent the infinities.
    */
   static Temporal parseDateTime(String given) {
-    String text = Whitespace.strip(given);
+    String whole = Whitespace.strip(given);
+    int era = whole.length() - BEFORE_CHRIST.length();
+    boolean beforeChrist = whole.regionMatches(true, era, BEFORE_CHRIST, 0, BEFORE_CHRIST.length());
+    String text = beforeChrist ? whole.substring(0, era) : whole;
     Matcher parts = YEAR_FIRST.matcher(text);
     if (!parts.matches()
         && !parts.usePattern(DAY_AND_MONTH_NAME).matches()
         && !parts.usePattern(MONTH_NAME_AND_DAY).matches()
         && !parts.usePattern(BASIC).matches()) {
-      return switch (text.toLowerCase(Locale.ROOT)) {
+      return switch (whole.toLowerCase(Locale.ROOT)) {
         case "infinity", "+infinity" -> LocalDateTime.MAX;
         case "-infinity" -> LocalDateTime.MIN;
         default ->
@@ -73,7 +81,7 @@ final class TemporalText {
     }
     try {
       LocalDateTime local =
-          LocalDate.of(number(parts, "year"), month(parts.group("month")), number(parts, "day"))
+          LocalDate.of(year(parts, beforeChrist), month(parts.group("month")), number(parts, "day"))
               .atStartOfDay()
               .plus(sinceMidnight(parts));
       ZoneOffset offset = offset(parts);
@@ -90,8 +98,31 @@ final class TemporalText {
     }
   }
 
+  /** Parses a time of day, a time such as {@code -838:59:59}, or an ISO-8601 duration. */
+  static Duration parseDuration(String given) {
+    String text = Whitespace.strip(given);
+    Matcher parts = SIGNED_TIME.matcher(text);
+    if (parts.matches()) {
+      Duration size =
+          Duration.ofHours(Long.parseLong(parts.group(2)))
+              .plusMinutes(Long.parseLong(parts.group(3)));
+      if (parts.group(4) != null) {
+        size = size.plusNanos(new BigDecimal(parts.group(4)).movePointRight(9).longValue());
+      }
+      return parts.group(1) == null ? size : size.negated();
+    } else if (!text.startsWith("P") && !text.startsWith("-P")) {
+      return parseTime(text);
+    }
+    try {
+      // Debezium's intervals state their years and months even if there are none.
+      return Duration.parse(text.replace("P0Y0M", "P"));
+    } catch (DateTimeException e) {
+      throw new BadRecordException("expected a duration with no years or months, found other text");
+    }
+  }
+
   /** The time since midnight, up to and including 24:00. */
-  static Duration parseTime(String text) {
+  private static Duration parseTime(String text) {
     Matcher parts = TIME_OF_DAY.matcher(Whitespace.strip(text));
     if (!parts.matches()) {
       throw new BadRecordException("expected a time of day such as 10:15:30, found other text");
@@ -126,6 +157,15 @@ final class TemporalText {
 
   private static Pattern dateAndTime(String date) {
     return Pattern.compile(date + "(?:(?:t|,? +)" + TIME + ")?" + ZONE, Pattern.CASE_INSENSITIVE);
+  }
+
+  /** Returns the year as ISO-8601 counts it, where 1 BC is the year 0. */
+  private static int year(Matcher parts, boolean beforeChrist) {
+    int year = number(parts, "year");
+    if (beforeChrist && year < 1) {
+      throw new DateTimeException("the years BC start at 1");
+    }
+    return beforeChrist ? 1 - year : year;
   }
 
   /** A month by its number, or by three or more letters of its English name. */

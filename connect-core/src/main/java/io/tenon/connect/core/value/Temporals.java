@@ -81,7 +81,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
 
   /** Gives a {@link LocalDate}. A time of day other than midnight is refused. */
   public ValueType date() {
-    return reading((value, fromDebezium) -> toDate(value));
+    return reading((value, fromDebezium) -> toDate(value, fromDebezium));
   }
 
   /** Gives the {@link Duration} since midnight, which can hold 24:00. */
@@ -93,6 +93,21 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
   public ValueType time(int digits) {
     boolean mayBeMillis = digits >= 0 && digits <= MILLISECOND_DIGITS;
     return reading((value, fromDebezium) -> toTime(value, fromDebezium, mayBeMillis));
+  }
+
+  /**
+   * Gives a {@link Duration}, for a column such as MySQL's TIME, whose values may be negative or
+   * longer than a day.
+   *
+   * @param digits how many digits of a second the column keeps, or -1 if it does not say
+   */
+  public ValueType duration(int digits) {
+    boolean mayBeMillis = digits >= 0 && digits <= MILLISECOND_DIGITS;
+    return reading((value, fromDebezium) -> toSignedTime(value, fromDebezium, mayBeMillis));
+  }
+
+  public ValueType duration() {
+    return duration(-1);
   }
 
   /** Gives a {@link LocalDateTime}. */
@@ -128,8 +143,12 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
   private static ValueType reading(Reader reader) {
     return UnionValues.unwrapping(
         source -> {
-          boolean fromDebezium = DebeziumJson.of(source) != null;
-          return ConnectType.decoding(source, value -> reader.read(value, fromDebezium));
+          if (DebeziumJson.of(source) != null) {
+            return value ->
+                reader.read(
+                    value instanceof String text ? Epochs.namingInfinity(text) : value, true);
+          }
+          return ConnectType.decoding(source, value -> reader.read(value, false));
         });
   }
 
@@ -151,7 +170,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     return local.atZone(zone).withLaterOffsetAtOverlap().toInstant();
   }
 
-  private LocalDate toDate(Object value) {
+  private LocalDate toDate(Object value, boolean fromDebezium) {
     if (value instanceof LocalDate date) {
       return date;
     }
@@ -160,8 +179,8 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
       long number = Numbers.toLong(value);
       Matcher compact = COMPACT_DATE.matcher(Long.toString(number));
       return compact.matches() && compact.group(4) == null
-          ? toDate(compact.replaceFirst("$1-$2-$3"))
-          : Epochs.date(number);
+          ? toDate(compact.replaceFirst("$1-$2-$3"), fromDebezium)
+          : Epochs.likelyDate(number, fromDebezium);
     }
     LocalDateTime local = asWritten(value);
     if (!local.toLocalTime().equals(LocalTime.MIDNIGHT) && !local.equals(LocalDateTime.MAX)) {
@@ -181,21 +200,23 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
         : LocalDateTime.from(time);
   }
 
-  private Duration toTime(Object value, boolean fromDebezium, boolean mayBeMillis) {
+  private Duration toSignedTime(Object value, boolean fromDebezium, boolean mayBeMillis) {
     if (value instanceof LocalTime time) {
       return Duration.ofNanos(time.toNanoOfDay());
-    }
-    if (value instanceof String text && !isNumber(value)) {
-      return TemporalText.parseTime(text);
-    }
-    Duration time;
-    if (value instanceof java.util.Date date) {
-      time = Duration.ofMillis(Epochs.millis(date));
+    } else if (value instanceof Duration time) {
+      return time;
+    } else if (value instanceof java.util.Date date) {
+      return Duration.ofMillis(Epochs.millis(date));
     } else if (isNumber(value)) {
-      time = toDuration(value, fromDebezium, mayBeMillis);
-    } else {
-      throw TypeMismatch.expected("a time of day", value);
+      return toDuration(value, fromDebezium, mayBeMillis);
+    } else if (value instanceof String text) {
+      return TemporalText.parseDuration(text);
     }
+    throw TypeMismatch.expected("a time of day", value);
+  }
+
+  private Duration toTime(Object value, boolean fromDebezium, boolean mayBeMillis) {
+    Duration time = toSignedTime(value, fromDebezium, mayBeMillis);
     if (time.isNegative() || time.compareTo(Duration.ofDays(1)) > 0) {
       throw isNumber(value)
           ? epochUnit.outOfRange("one day")
@@ -209,7 +230,7 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     if (value instanceof Instant || value instanceof LocalDateTime) {
       return (Temporal) value;
     } else if (value instanceof LocalDate date) {
-      return date.atStartOfDay();
+      return date.equals(LocalDate.MAX) ? LocalDateTime.MAX : date.atStartOfDay();
     } else if (value instanceof java.util.Date date) {
       return Epochs.instant(Epochs.millis(date), ChronoUnit.MILLIS);
     } else if (isNumber(value)) {
@@ -225,6 +246,9 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
     if (value instanceof String text && COMPACT_DATE.matcher(Whitespace.strip(text)).matches()) {
       throw new BadRecordException(
           "the digits could be a date or a count since 1970; write the date as 2024-03-01");
+    }
+    if (fromDebezium && Numbers.isWhole(value) && epochUnit.isMicrosOfColumn()) {
+      return Epochs.instant(((Number) value).longValue(), ChronoUnit.MICROS);
     }
     Instant time =
         Numbers.isWhole(value)

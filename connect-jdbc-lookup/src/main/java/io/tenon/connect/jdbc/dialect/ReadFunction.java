@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.dialect;
 
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
@@ -9,11 +8,11 @@ import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.core.value.WireValues;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -102,11 +101,7 @@ public record ReadFunction(Schema schema, Coercion value) {
   }
 
   private static Object connectDate(Object value) {
-    LocalDate date = (LocalDate) value;
-    if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
-      throw new BadRecordException("the date is infinite");
-    }
-    return java.util.Date.from(date.atStartOfDay(ZoneOffset.UTC).toInstant());
+    return WireValues.date(Epochs.days((LocalDate) value));
   }
 
   private static SchemaBuilder named(SchemaBuilder schema, ConnectType type) {

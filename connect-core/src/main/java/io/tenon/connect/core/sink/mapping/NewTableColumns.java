@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.geometry.GeometryValues;
 import io.tenon.connect.core.record.KafkaEnvelope;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.PackedValues;
@@ -113,7 +114,11 @@ final class NewTableColumns {
   /** A column for a field. A column that is added to an existing table must allow null. */
   static NewColumn column(
       String name, @Nullable Schema schema, @Nullable Object sample, boolean added) {
-    if (schema == null || !RecordSchema.isTyped(schema)) {
+    if (DebeziumJson.of(schema) != null && GeometryValues.isDebeziums(sample)) {
+      ConnectType type = Rows.get(sample, "x") == null ? ConnectType.GEOMETRY : ConnectType.POINT;
+      Schema implied = SchemaBuilder.struct().name(type.schemaName()).optional().build();
+      return new NewColumn(name, type.sqlType(), false, true, implied, true);
+    } else if (schema == null || !RecordSchema.isTyped(schema)) {
       SqlType type = typeOfSample(name, DebeziumJson.of(schema), sample);
       return new NewColumn(name, type, false, true, null, Rows.isRow(sample));
     }

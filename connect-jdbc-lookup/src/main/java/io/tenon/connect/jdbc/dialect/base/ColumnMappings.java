@@ -19,14 +19,19 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * The column mappings that most databases share. Except for bytes, they read a stored value as
  * text.
  */
 public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
+  private static final int LAST_YEAR = 9999;
   private static final Set<Object> INFINITE_TIMES =
       Set.of(
           LocalDate.MIN,
@@ -185,6 +190,14 @@ public record ColumnMappings(Temporals temporals, RoundingMode rounding) {
             : !INFINITE_TIMES.contains(value);
     if (!finite) {
       throw new BadRecordException("the column holds no NaN or infinity");
+    }
+    // A driver may write another year without its sign, or only some of its digits.
+    Object local = value instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : value;
+    if (local instanceof Temporal time) {
+      int year = time.get(ChronoField.YEAR);
+      if (year < 0 || year > LAST_YEAR) {
+        throw new BadRecordException("the date is outside the years 0 to " + LAST_YEAR);
+      }
     }
     return value;
   }

@@ -7,6 +7,8 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 
 /**
  * Dates and times in the server's representation: days or microseconds since 2000. The lowest and
@@ -16,9 +18,13 @@ import java.time.ZoneOffset;
 final class PostgresTime {
   private static final long EPOCH_DAY = LocalDate.of(2000, 1, 1).toEpochDay();
   private static final long EPOCH_SECOND = EPOCH_DAY * 86_400;
-  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final long FIRST_DAY = LocalDate.of(-4713, 11, 24).toEpochDay();
+  private static final LocalDate LAST_DATE = LocalDate.of(5_874_897, 12, 31);
+  private static final LocalDate LAST_TIMESTAMP = LocalDate.of(294_276, 12, 31);
   private static final long MICROS = 1_000_000;
   private static final long[] STEP_OF_PRECISION = {1_000_000, 100_000, 10_000, 1_000, 100, 10, 1};
+  private static final DateTimeFormatter BEFORE_CHRIST =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd", Locale.ROOT);
 
   private PostgresTime() {}
 
@@ -27,7 +33,7 @@ final class PostgresTime {
     if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
       return date.equals(LocalDate.MAX) ? Integer.MAX_VALUE : Integer.MIN_VALUE;
     }
-    checkDay(date.toEpochDay());
+    checkDay(date.toEpochDay(), LAST_DATE);
     return (int) (date.toEpochDay() - EPOCH_DAY);
   }
 
@@ -45,7 +51,7 @@ final class PostgresTime {
     }
     Instant instant =
         value instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) value;
-    checkDay(Math.floorDiv(instant.getEpochSecond(), 86_400));
+    checkDay(Math.floorDiv(instant.getEpochSecond(), 86_400), LAST_TIMESTAMP);
     return round(instant.getEpochSecond() - EPOCH_SECOND, instant.getNano(), precision);
   }
 
@@ -53,7 +59,15 @@ final class PostgresTime {
     if (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE) {
       return days > 0 ? "infinity" : "-infinity";
     }
-    return LocalDate.ofEpochDay(EPOCH_DAY + days).toString().replace("+", "");
+    return withEra(days, "");
+  }
+
+  /** The server has no year 0 and no negative years, and wants the era after the time. */
+  private static String withEra(long days, String time) {
+    LocalDate date = LocalDate.ofEpochDay(EPOCH_DAY + days);
+    return date.getYear() > 0
+        ? date.toString().replace("+", "") + time
+        : BEFORE_CHRIST.format(date) + time + " BC";
   }
 
   static String timeText(long micros) {
@@ -65,10 +79,7 @@ final class PostgresTime {
       return micros > 0 ? "infinity" : "-infinity";
     }
     long day = 86_400 * MICROS;
-    return dateText((int) Math.floorDiv(micros, day))
-        + " "
-        + timeText(Math.floorMod(micros, day))
-        + zone;
+    return withEra(Math.floorDiv(micros, day), " " + timeText(Math.floorMod(micros, day)) + zone);
   }
 
   /**
@@ -80,9 +91,9 @@ final class PostgresTime {
     return Long.signum(micros) * ((Math.abs(micros) + step / 2) / step * step);
   }
 
-  private static void checkDay(long epochDay) {
-    if (epochDay < FIRST_DAY) {
-      throw new BadRecordException("the date is before the year 1");
+  private static void checkDay(long epochDay, LocalDate last) {
+    if (epochDay < FIRST_DAY || epochDay > last.toEpochDay()) {
+      throw new BadRecordException("the date is outside the years 4714 BC to " + last.getYear());
     }
   }
 }

@@ -152,8 +152,8 @@ class ProtobufRegistryTest {
             "import \"confluent/type/decimal.proto\";",
             "int64 id = 1;",
             "optional string first_name = 2",
-            ".confluent.type.Decimal price = 3 [(confluent.field_meta) = {params: [{key: \"scale\","
-                + " value: \"2\"}]}];");
+            ".confluent.type.Decimal price = 3 [(confluent.field_meta) = {\n    params: [\n",
+"key: \"scale\",\n        value: \"2\"");
   }
 
   @Test

@@ -23,6 +23,9 @@ import org.apache.kafka.connect.data.Schema;
  * Writes the {@code .proto} file for a Connect schema. Its first message is the schema itself.
  * Fields are numbered in their order, unless they came from Protobuf and so have numbers already.
  * {@link MetaParams} keep what the types alone would lose.
+ *
+ * <p>The text is laid out as Confluent's clients print a schema. They look a schema up by that text,
+ * and some registries compare it letter by letter.
  */
 public final class ConnectToProtobufSchema {
   private static final String UNNAMED = "ConnectDefault";
@@ -81,9 +84,16 @@ public final class ConnectToProtobufSchema {
               .map(ProtobufOptions::scrub)
               .collect(joining(".", "package ", ";\n")));
     }
-    imports.forEach(file -> text.append("import \"").append(file).append("\";\n"));
-    definitions.forEach(definition -> text.append('\n').append(definition).append("}\n"));
+    if (!imports.isEmpty()) {
+      text.append(imports.stream().collect(joining("\";\nimport \"", "\nimport \"", "\";\n")));
+    }
+    text.append('\n');
+    definitions.forEach(definition -> text.append(closed(definition.toString())));
     return text.toString();
+  }
+
+  private static String closed(String definition) {
+    return definition.endsWith("{\n") ? definition.strip() + "}\n" : definition.stripTrailing() + "\n}\n";
   }
 
   private String message(Schema struct, String wanted) {
@@ -113,20 +123,21 @@ public final class ConnectToProtobufSchema {
             .toList();
     Iterator<Integer> numbers = numbersOf(all).iterator();
     Set<String> names = new HashSet<>();
+    StringBuilder oneofs = new StringBuilder();
     for (Field field : struct.fields()) {
       if (isOneof(field.schema())) {
-        body.append("  oneof ")
-            .append(unique(simpleName(field.schema().name()), names))
-            .append(" {\n");
+        oneofs.append("  oneof ").append(unique(simpleName(field.schema().name()), names)).append(" {\n");
+        StringBuilder branches = new StringBuilder();
         for (Field branch : field.schema().fields()) {
-          field(
-              body.append("  "), branch.name(), branch.schema(), numbers.next(), names, Use.BRANCH);
+          field(branches, branch.name(), branch.schema(), numbers.next(), names, Use.BRANCH);
         }
-        body.append("  }\n");
+        oneofs.append(branches.toString().replaceAll("(?md)^", "  ")).append("  }\n");
       } else {
         field(body, field.name(), field.schema(), numbers.next(), names, Use.FIELD);
       }
     }
+    boolean hasOthers = struct.fields().stream().anyMatch(field -> !isOneof(field.schema()));
+    body.append(hasOthers && !oneofs.isEmpty() ? "\n" : "").append(oneofs);
   }
 
   /** Where a field stands, which decides what it may be. */
@@ -247,7 +258,7 @@ public final class ConnectToProtobufSchema {
 
   private void note(StringBuilder body, String name, String value) {
     imports.add(ProtoFiles.META_FILE);
-    body.append("  option ").append(MetaParams.text("message", Map.of(name, value))).append(";\n");
+    body.append("  option ").append(MetaParams.text("message", Map.of(name, value))).append(";\n\n");
   }
 
   private String unique(String stem, String suffix) {

@@ -74,11 +74,14 @@ final class MetaParams {
         .toList();
   }
 
-  /** The option's text, as in {@code (confluent.field_meta) = {params: [...]}}. */
+  /** The option's text. Each of its lines but the first is indented as a member of a message. */
   static String text(String kind, Map<String, String> params) {
-    return params.entrySet().stream()
-        .map(each -> "{key: " + quote(each.getKey()) + ", value: " + quote(each.getValue()) + "}")
-        .collect(joining(", ", "(confluent." + kind + "_meta) = {params: [", "]}"));
+    String entries =
+        params.entrySet().stream()
+            .map(each -> "{\n  key: " + quote(each.getKey()) + ",\n  value: " + quote(each.getValue()) + "\n}")
+            .collect(joining(",\n"));
+    return ("(confluent." + kind + "_meta) = {\n  params: [\n    " + entries.replace("\n", "\n    ") + "\n  ]\n}")
+        .replace("\n", "\n  ");
   }
 
   private static String quote(String text) {

@@ -50,7 +50,6 @@
         <include>com.fasterxml.jackson.core:*</include>
         <include>com.fasterxml.jackson.dataformat:jackson-dataformat-csv</include>
         <include>com.github.ben-manes.caffeine:caffeine</include>
-        <include>com.google.api.grpc:proto-google-common-protos</include>
         <include>com.google.protobuf:protobuf-java</include>
         <include>com.squareup.okio:okio-jvm</include>
         <include>com.squareup.wire:*</include>

@@ -48,7 +48,6 @@
         <include>org.antlr:antlr4-runtime</include>
         <include>org.apache.avro:avro</include>
         <include>com.google.protobuf:protobuf-java</include>
-        <include>com.google.api.grpc:proto-google-common-protos</include>
         <include>com.squareup.okio:okio-jvm</include>
         <include>com.squareup.wire:*</include>
         <include>org.jetbrains.kotlin:kotlin-stdlib</include>

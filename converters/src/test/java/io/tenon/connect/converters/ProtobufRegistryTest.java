@@ -145,6 +145,7 @@ class ProtobufRegistryTest {
     assertThat(plain(read)).isEqualTo(plain(row));
     assertThat(ConnectType.of(read.schema().field("at").schema()))
         .isEqualTo(ConnectType.MICRO_TIMESTAMP);
+    assertThat(read.schema().field("id").schema().isOptional()).isFalse();
     assertThat(read.schema().field("at").schema().defaultValue()).isEqualTo(5L);
     assertThat(registry().latest(subject))
         .contains(
@@ -153,7 +154,7 @@ class ProtobufRegistryTest {
             "int64 id = 1;",
             "optional string first_name = 2",
             ".confluent.type.Decimal price = 3 [(confluent.field_meta) = {\n    params: [\n",
-"key: \"scale\",\n        value: \"2\"");
+            "key: \"scale\",\n        value: \"2\"");
   }
 
   @Test

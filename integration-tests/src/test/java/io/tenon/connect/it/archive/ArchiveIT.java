@@ -31,7 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The archives' contents. */
 class ArchiveIT {
-  private static final Pattern CLASS_NAME = Pattern.compile("(com|org|net|io)/[\\w/$]+");
+  private static final Pattern CLASS_NAME =
+      Pattern.compile("(com|org|net|io|okio|kotlin)/[\\w/$]+");
 
   static Stream<Arguments> archives() {
     return Stream.of(
@@ -129,7 +130,13 @@ class ArchiveIT {
             "caffeine",
             "jackson-core",
             "jackson-databind",
-            "jackson-annotations");
+            "jackson-annotations",
+            "jackson-dataformat-csv",
+            "protobuf-java",
+            "wire-schema-jvm",
+            "wire-runtime-jvm",
+            "okio-jvm",
+            "kotlin-stdlib");
     assertThat(files(PluginArchive.converters(), "doc/licenses/")).contains("BSD.txt");
     assertThat(artifacts(PluginArchive.suite()))
         .containsAll(slim)

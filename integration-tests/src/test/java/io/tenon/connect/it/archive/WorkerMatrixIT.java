@@ -58,7 +58,7 @@ class WorkerMatrixIT {
     TOPICS.create(cluster.name, 1);
     AllPluginsPipeline pipeline = new AllPluginsPipeline(cluster, store);
 
-    run(setup, PluginArchive.suite(), 13, pipeline.connectors, pipeline::awaitResults);
+    run(setup, PluginArchive.suite(), 15, pipeline.connectors, pipeline::awaitResults);
   }
 
   @Tag("campaign")
@@ -78,7 +78,7 @@ class WorkerMatrixIT {
     run(
         setup,
         PluginArchive.converters(),
-        3,
+        5,
         sources,
         worker -> {
           assertThat(awaitNote("json").key()).containsExactly(0, 0, 0, 0, 0, 0, 0, 1);

@@ -37,7 +37,7 @@ class OptionFormsIT {
 
   @Test
   void everyOptionOfEveryPluginIsDescribedAndChecked() {
-    assertThat(definitions()).hasSize(13);
+    assertThat(definitions()).hasSize(15);
     assertThat(
             options(
                 key ->

@@ -12,8 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Both sinks follow a table that the real Debezium captures, through its migrations. */
 class DebeziumMigrationsIT {
@@ -22,8 +25,23 @@ class DebeziumMigrationsIT {
 
   @RegisterExtension final SharedCluster cluster = new SharedCluster();
 
+  private Map<String, String> converters = Map.of();
+
   @Test
   void copiesEqualTheSourceAfterEachMigration() {
+    migrate(SharedCluster.json(true));
+  }
+
+  /** The converter's schemas must keep all that the sinks learn a migration from. */
+  @Tag("campaign")
+  @ParameterizedTest
+  @ValueSource(strings = {"ProtobufFormatConverter", "AvroFormatConverter"})
+  void copiesEqualTheSourceInARegistrysFormat(String converter) {
+    migrate(SharedCluster.withRegistry(converter));
+  }
+
+  private void migrate(Map<String, String> formats) {
+    converters = formats;
     Database database = cluster.database;
     database.execute(
         """
@@ -37,7 +55,7 @@ class DebeziumMigrationsIT {
     // Each task gets a partition of this topic, and so has work left when the first one stops.
     TOPICS.create(otherTopic(), 2);
     Map<String, String> source = cluster.debezium("source,public.other");
-    source.putAll(SharedCluster.json(true));
+    source.putAll(converters);
     WORKER.api().submit(cluster.name + "-source", source);
     List<Map<String, String>> sinks =
         List.of(
@@ -163,7 +181,7 @@ class DebeziumMigrationsIT {
             "auto.create=true",
             "auto.evolve=true");
     sink.remove("insert.mode");
-    sink.putAll(SharedCluster.json(true));
+    sink.putAll(converters);
     return sink;
   }
 }

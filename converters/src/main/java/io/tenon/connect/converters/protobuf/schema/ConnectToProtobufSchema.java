@@ -24,8 +24,8 @@ import org.apache.kafka.connect.data.Schema;
  * Fields are numbered in their order, unless they came from Protobuf and so have numbers already.
  * {@link MetaParams} keep what the types alone would lose.
  *
- * <p>The text is laid out as Confluent's clients print a schema. They look a schema up by that text,
- * and some registries compare it letter by letter.
+ * <p>The text is laid out as Confluent's clients print a schema. They look a schema up by that
+ * text, and some registries compare it letter by letter.
  */
 public final class ConnectToProtobufSchema {
   private static final String UNNAMED = "ConnectDefault";
@@ -93,7 +93,9 @@ public final class ConnectToProtobufSchema {
   }
 
   private static String closed(String definition) {
-    return definition.endsWith("{\n") ? definition.strip() + "}\n" : definition.stripTrailing() + "\n}\n";
+    return definition.endsWith("{\n")
+        ? definition.strip() + "}\n"
+        : definition.stripTrailing() + "\n}\n";
   }
 
   private String message(Schema struct, String wanted) {
@@ -105,28 +107,41 @@ public final class ConnectToProtobufSchema {
     name = unique(wanted, typeNames);
     defined.put(key, name);
     StringBuilder body = start(name);
-    if (struct.name() != null && !struct.name().equals(name)) {
-      note(body, MetaParams.NAME, struct.name());
-    }
-    nesting.enter();
-    addFields(body, struct);
-    nesting.leave();
-    return name;
-  }
-
-  private void addFields(StringBuilder body, Schema struct) {
     List<Field> all =
         struct.fields().stream()
             .flatMap(
                 field ->
                     isOneof(field.schema()) ? field.schema().fields().stream() : Stream.of(field))
             .toList();
-    Iterator<Integer> numbers = numbersOf(all).iterator();
+    List<Integer> numbers = numbersOf(all);
+    Map<String, String> params = new LinkedHashMap<>();
+    if (struct.name() != null && !struct.name().equals(name)) {
+      params.put(MetaParams.NAME, struct.name());
+    }
+    IntStream.range(0, all.size())
+        .filter(i -> !all.get(i).schema().isOptional())
+        .forEach(
+            i ->
+                params.merge(
+                    MetaParams.REQUIRED,
+                    numbers.get(i).toString(),
+                    (some, next) -> some + "," + next));
+    note(body, params);
+    nesting.enter();
+    addFields(body, struct, numbers.iterator());
+    nesting.leave();
+    return name;
+  }
+
+  private void addFields(StringBuilder body, Schema struct, Iterator<Integer> numbers) {
     Set<String> names = new HashSet<>();
     StringBuilder oneofs = new StringBuilder();
     for (Field field : struct.fields()) {
       if (isOneof(field.schema())) {
-        oneofs.append("  oneof ").append(unique(simpleName(field.schema().name()), names)).append(" {\n");
+        oneofs
+            .append("  oneof ")
+            .append(unique(simpleName(field.schema().name()), names))
+            .append(" {\n");
         StringBuilder branches = new StringBuilder();
         for (Field branch : field.schema().fields()) {
           field(branches, branch.name(), branch.schema(), numbers.next(), names, Use.BRANCH);
@@ -243,7 +258,7 @@ public final class ConnectToProtobufSchema {
   private String wrapper(Schema content) {
     String name = unique("Connect", "Wrapper");
     StringBuilder body = start(name);
-    note(body, MetaParams.TYPE, MetaParams.WRAPPER);
+    note(body, Map.of(MetaParams.TYPE, MetaParams.WRAPPER));
     nesting.enter();
     field(body, "value", content, 1, new HashSet<>(), Use.WRAPPED);
     nesting.leave();
@@ -256,9 +271,11 @@ public final class ConnectToProtobufSchema {
     return body;
   }
 
-  private void note(StringBuilder body, String name, String value) {
-    imports.add(ProtoFiles.META_FILE);
-    body.append("  option ").append(MetaParams.text("message", Map.of(name, value))).append(";\n\n");
+  private void note(StringBuilder body, Map<String, String> params) {
+    if (!params.isEmpty()) {
+      imports.add(ProtoFiles.META_FILE);
+      body.append("  option ").append(MetaParams.text("message", params)).append(";\n\n");
+    }
   }
 
   private String unique(String stem, String suffix) {

@@ -36,6 +36,9 @@ final class MetaParams {
   /** The name of the Connect field, if Protobuf forbids it. */
   static final String FIELD = "connect.field";
 
+  /** The numbers of a message's fields that are never null, with commas between them. */
+  static final String REQUIRED = "connect.required";
+
   static final String DEFAULT = "connect.default";
 
   /** The prefix of the Connect schema's own parameters. */
@@ -78,9 +81,19 @@ final class MetaParams {
   static String text(String kind, Map<String, String> params) {
     String entries =
         params.entrySet().stream()
-            .map(each -> "{\n  key: " + quote(each.getKey()) + ",\n  value: " + quote(each.getValue()) + "\n}")
+            .map(
+                each ->
+                    "{\n  key: "
+                        + quote(each.getKey())
+                        + ",\n  value: "
+                        + quote(each.getValue())
+                        + "\n}")
             .collect(joining(",\n"));
-    return ("(confluent." + kind + "_meta) = {\n  params: [\n    " + entries.replace("\n", "\n    ") + "\n  ]\n}")
+    return ("(confluent."
+            + kind
+            + "_meta) = {\n  params: [\n    "
+            + entries.replace("\n", "\n    ")
+            + "\n  ]\n}")
         .replace("\n", "\n  ");
   }
 

@@ -35,7 +35,10 @@ public final class ProtoFiles {
       message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }
       """;
 
-  /** Google's files are resources of its libraries. Producers register no reference to them. */
+  /**
+   * Google's files are resources of protobuf-java and of this jar. Producers register no reference
+   * to them.
+   */
   private static final Pattern BUNDLED = Pattern.compile("google/\\w+/\\w+\\.proto");
 
   /** Clients in Go, Python and .NET register a file's descriptor as base64. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Translates a message type to a Connect schema. The names and parameters are those of Confluent's
- * converter, and every field is optional.
+ * converter, and every field is optional unless {@link MetaParams#REQUIRED} lists it.
  */
 public final class ProtobufToConnectSchema {
   static final String NAMESPACE = "io.confluent.connect.protobuf.";
@@ -134,15 +134,18 @@ public final class ProtobufToConnectSchema {
     count(fields.size());
     for (FieldDescriptor field : fields) {
       Schema recursive = field.isRepeated() ? null : selfReference(field);
-      struct.field(
-          MessageLayout.nameOf(field),
-          recursive != null
-              ? recursive
-              : builderOf(field)
-                  .optional()
-                  .parameter(TAG, Integer.toString(field.getNumber()))
-                  .build());
+      struct.field(MessageLayout.nameOf(field), recursive == null ? schemaOf(field) : recursive);
     }
+  }
+
+  private Schema schemaOf(FieldDescriptor field) {
+    String number = Integer.toString(field.getNumber());
+    String required =
+        MetaParams.of(field.getContainingType()).getOrDefault(MetaParams.REQUIRED, "");
+    SchemaBuilder builder = builderOf(field).parameter(TAG, number);
+    boolean isRequired =
+        ("," + required + ",").contains("," + number + ",") && field.getContainingOneof() == null;
+    return (isRequired ? builder : builder.optional()).build();
   }
 
   private SchemaBuilder builderOf(FieldDescriptor field) {

@@ -8,6 +8,11 @@ import static org.apache.kafka.connect.data.Schema.OPTIONAL_INT32_SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
+import io.tenon.connect.clickhouse.sink.ClickHouseStore;
+import io.tenon.connect.core.table.Table;
+import io.tenon.connect.core.table.TableName;
+import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.localstack.fixture.SinkRun;
 import io.tenon.connect.localstack.fixture.SourceRow;
 import io.tenon.connect.localstack.process.Await;
@@ -195,6 +200,20 @@ class EvolutionTest {
     db.execute("ALTER TABLE t MODIFY COLUMN n DEFAULT 7");
     new SourceRow(1).into(replica().at(10)).flush();
     assertThat(db.live()).containsExactly("1|7", "2|2");
+  }
+
+  @Test
+  void rowFromBeforeAColumnShowsByItsNull() {
+    db.execute("CREATE TABLE t (id Int32, a Nullable(Int32)) ENGINE = MergeTree ORDER BY id");
+    db.execute("INSERT INTO t VALUES (1, 1)");
+    db.execute("ALTER TABLE t ADD COLUMN b Nullable(Int32)");
+    ClickHouseStore store =
+        db.closeLater(
+            new ClickHouseStore(ClickHouseSinkOptions.of(db.options("name=c")), Clock.SYSTEM));
+    Table table = store.describe(TableName.parse("t"));
+
+    assertThat(store.hasNull(table, 1)).isFalse();
+    assertThat(store.hasNull(table, 2)).isTrue();
   }
 
   @Test

@@ -186,6 +186,15 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   }
 
   @Override
+  public boolean hasNull(Table table, int column) {
+    String query =
+        "SELECT 1 FROM %s WHERE isNull(%s) LIMIT 1"
+            .formatted(
+                descriptionOf(table).stored().name().sql(), ReadBackQueries.name(table, column));
+    return !session.execute(query).isEmpty();
+  }
+
+  @Override
   public boolean holds(Table table, List<Integer> key, @Nullable Object[] row, int column) {
     return storedRows.holds(table, row, column);
   }

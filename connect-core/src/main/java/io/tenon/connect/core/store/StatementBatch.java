@@ -1,8 +1,10 @@
 package io.tenon.connect.core.store;
 
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.MergeSpec;
 import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -119,5 +121,25 @@ public record StatementBatch(
     KEPT,
     /** Each row must see what the one before it did. */
     ONE_BY_ONE
+  }
+
+  /** The columns that cannot hold a null, and to which the row at this index gives one. */
+  public List<Integer> requiredColumnsWithNull(int index) {
+    @Nullable Object[] row = rows.assemble(index);
+    List<Integer> found = new ArrayList<>();
+    for (int i = 0; i < row.length && !kind.removesRows(); i++) {
+      Column column = table.columns().get(i);
+      boolean getsNull =
+          shape.written().get(i)
+              ? row[i] == null
+              : !column.hasDefault()
+                  && !column.computed()
+                  && !shape.unchanged().get(i)
+                  && kind != Kind.UPDATE;
+      if (getsNull && !column.nullable()) {
+        found.add(i);
+      }
+    }
+    return found;
   }
 }

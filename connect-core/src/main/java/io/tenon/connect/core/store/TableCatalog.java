@@ -34,6 +34,15 @@ public sealed interface TableCatalog
   /** Adds the columns, except those that another task just has. */
   void addColumns(Table table, List<NewColumn> columns);
 
+  /**
+   * Adds the columns, unless the table has rows or has been altered since it was described. The
+   * check and the change are one step. Returns false, having done neither, if the database cannot
+   * make them one.
+   */
+  default boolean addColumnsIfEmpty(Table table, List<NewColumn> columns) {
+    return false;
+  }
+
   /** How the table's columns are declared. It does not ask the database. */
   ColumnDefinitions definitions(Table table);
 
@@ -46,6 +55,9 @@ public sealed interface TableCatalog
 
   @Override
   boolean hasRows(Table table);
+
+  /** Whether any row has a null in the column. It may scan the table. */
+  boolean hasNull(Table table, int column);
 
   /**
    * Whether the table has a row with this coerced row's key, and with its value in the column. The

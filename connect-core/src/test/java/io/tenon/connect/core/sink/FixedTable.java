@@ -43,6 +43,10 @@ public abstract class FixedTable {
     throw new UnsupportedOperationException();
   }
 
+  public boolean hasNull(Table table, int column) {
+    throw new UnsupportedOperationException();
+  }
+
   public boolean holds(Table table, List<Integer> key, Object[] row, int column) {
     throw new UnsupportedOperationException();
   }

@@ -38,6 +38,12 @@ public interface SinkStatements {
 
   void addColumns(Connection connection, Table table, List<NewColumn> columns) throws SQLException;
 
+  /** As {@link io.tenon.connect.core.store.TableCatalog#addColumnsIfEmpty}. */
+  default boolean addColumnsIfEmpty(Connection connection, Table table, List<NewColumn> columns)
+      throws SQLException {
+    return false;
+  }
+
   ColumnDefinitions definitions(Table table);
 
   /**

@@ -16,12 +16,10 @@ import io.tenon.connect.core.store.StatementBatch;
 import io.tenon.connect.core.store.StoredOffset;
 import io.tenon.connect.core.store.TableStore;
 import io.tenon.connect.core.store.VersionUpdate;
-import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.ColumnChange;
 import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.ForeignKeyCatalog;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.table.RowShape;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
 import io.tenon.connect.core.table.TableName;
@@ -161,6 +159,18 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   }
 
   @Override
+  public boolean addColumnsIfEmpty(Table table, List<NewColumn> columns) {
+    return pool.call(
+        connection -> {
+          connection.setAutoCommit(false);
+          boolean checked =
+              statements.addColumnsIfEmpty(connection, table, foldCase(connection, columns));
+          connection.commit();
+          return checked;
+        });
+  }
+
+  @Override
   public ColumnDefinitions definitions(Table table) {
     return statements.definitions(table);
   }
@@ -190,6 +200,11 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
   @Override
   public boolean hasRows(Table table) {
     return pool.call(connection -> Queries.hasRow(connection, "SELECT 1 FROM " + table.name()));
+  }
+
+  @Override
+  public boolean hasNull(Table table, int column) {
+    return versions.rows().hasNull(table, column);
   }
 
   @Override
@@ -351,21 +366,8 @@ public final class JdbcTableStore implements TableStore, ReplayLog.Keeper {
 
   /** If the batch's only row has no value for a required column, says how to relax that column. */
   private String adviceOnNull(StatementBatch batch) {
-    @Nullable Object[] row = batch.rows().assemble(0);
-    RowShape shape = batch.shape();
-    for (int i = 0; i < row.length && !batch.kind().removesRows(); i++) {
-      Column column = batch.table().columns().get(i);
-      boolean getsNull =
-          shape.written().get(i)
-              ? row[i] == null
-              : !column.hasDefault()
-                  && !column.computed()
-                  && !shape.unchanged().get(i)
-                  && batch.kind() != StatementBatch.Kind.UPDATE;
-      String statement =
-          getsNull && !column.nullable()
-              ? definitions(batch.table()).statement(new ColumnChange.AllowNull(i))
-              : null;
+    for (int column : batch.requiredColumnsWithNull(0)) {
+      String statement = definitions(batch.table()).statement(new ColumnChange.AllowNull(column));
       if (statement != null) {
         return "; to allow null, run " + statement;
       }

@@ -109,6 +109,17 @@ final class RowVersionReader {
         });
   }
 
+  /** As {@link TableCatalog#hasNull}. */
+  boolean hasNull(Table table, int column) {
+    return pool.call(
+        connection -> {
+          ReadableTable readable = readable(connection, table);
+          String name = readable.columnReader(column).name();
+          return Queries.hasRow(
+              connection, "SELECT 1 FROM " + readable.source() + " t WHERE " + name + " IS NULL");
+        });
+  }
+
   private String highest(Connection connection, Table table, int column) throws SQLException {
     ReadableTable readable = readable(connection, table);
     String query =

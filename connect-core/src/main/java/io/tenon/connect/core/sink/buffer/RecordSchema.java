@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordSchema {
   /** The schema of a null. */
-  static final RecordSchema NONE = new RecordSchema(List.of(), List.of());
+  public static final RecordSchema NONE = new RecordSchema(List.of(), List.of());
 
   /** A record's topic, partition and offset, whose names the options give. */
   public static final RecordSchema COORDINATES =

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink.config;
 import io.tenon.connect.core.changelog.Destination;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.Retrier;
 import java.util.List;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options that every sink has.
  *
+ * @param toleratesErrors whether the connector goes on after a bad record, so that a table may have
+ *     missed a change
  * @param versionField empty if there is none
  */
 public record SinkOptions(
@@ -24,6 +27,7 @@ public record SinkOptions(
     boolean autoEvolve,
     ColumnRenames renames,
     boolean ignoresUnknownFields,
+    boolean toleratesErrors,
     boolean exactlyOnce,
     String versionField,
     int batchSize,
@@ -130,6 +134,7 @@ public record SinkOptions(
         config.getBoolean(AUTO_EVOLVE),
         ColumnRenames.parse(config.getString(ColumnRenames.OPTION)),
         OptionGroup.chosen(config, UNKNOWN_FIELDS, Tolerance.class) == Tolerance.IGNORE,
+        OptionValues.is(config.originals(), "errors.tolerance", "all"),
         exactlyOnce,
         versionField,
         Math.max(1, config.getInt(BATCH_SIZE)),
@@ -189,6 +194,7 @@ public record SinkOptions(
         autoEvolve,
         renames,
         ignoresUnknownFields,
+        toleratesErrors,
         exactlyOnce,
         otherVersion,
         batchSize,

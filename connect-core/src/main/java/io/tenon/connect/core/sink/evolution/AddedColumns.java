@@ -7,6 +7,7 @@ import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import io.tenon.connect.core.sink.buffer.RecordSchema;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.store.TableCatalog;
+import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.table.Table;
 import io.tenon.connect.core.table.TableChangedException;
@@ -27,6 +28,7 @@ final class AddedColumns {
   private static final Logger LOG = LoggerFactory.getLogger(AddedColumns.class);
 
   private final Table table;
+  private final List<Integer> key;
   private final SinkOptions options;
   private final ToIntFunction<String> partitionCounts;
 
@@ -35,8 +37,10 @@ final class AddedColumns {
 
   private boolean getsOldRows;
 
-  AddedColumns(Table table, SinkOptions options, ToIntFunction<String> partitionCounts) {
+  AddedColumns(
+      Table table, List<Integer> key, SinkOptions options, ToIntFunction<String> partitionCounts) {
     this.table = table;
+    this.key = key;
     this.options = options;
     this.partitionCounts = partitionCounts;
   }
@@ -85,22 +89,28 @@ final class AddedColumns {
     return column.withComment(OldValueNote.ASSUMED.text());
   }
 
-  /** Another task may write the first old rows just before the table is altered. */
+  /**
+   * Another task may write the first old rows just before the table is altered, or rows that have
+   * the columns just after. If the store adds nothing for that reason, the record is tried again.
+   */
   private void addBeforeOldRows(List<NewColumn> added, TableCatalog store) {
+    if (store.addColumnsIfEmpty(table, added)) {
+      return;
+    }
     store.addColumns(table, added);
     if (!mayHaveRows(store)) {
       return;
     }
     for (NewColumn column : added) {
       OldValueNote note = OldValueNote.parse(column.comment());
-      while (note != null && !replaceNote(column.name(), note.withOldRows(), store)) {
+      while (note != null && !noteOldRows(column.name(), note, store)) {
         LOG.debug("The note of {} in {} is checked again", column.name(), table.name());
       }
     }
   }
 
   /** Returns false if the table has been altered, by this call or by another task. */
-  private boolean replaceNote(String name, OldValueNote note, TableCatalog store) {
+  private boolean noteOldRows(String name, OldValueNote note, TableCatalog store) {
     Table altered = store.describe(TableName.parse(table.name()));
     int column =
         altered == null
@@ -111,8 +121,14 @@ final class AddedColumns {
     }
     OldValueNote stored = OldValueNote.parse(store.definitions(altered).comment(column));
     try {
-      if (stored != null && stored.since() >= 0) {
-        ColumnComments.set(store, altered, column, note.text());
+      Column made = altered.columns().get(column);
+      // Where old rows get a value, they look like new ones. The task that has added the column
+      // then decides, since it is the first to look.
+      boolean oldRowsAreNull = made.nullable() && !made.hasDefault();
+      if (stored != null
+          && stored.since() >= 0
+          && (oldRowsAreNull ? store.hasNull(altered, column) : stored.equals(note))) {
+        ColumnComments.set(store, altered, column, stored.withOldRows().text());
       }
       return true;
     } catch (TableChangedException e) {
@@ -152,7 +168,7 @@ final class AddedColumns {
                         : column)
             .toList();
     if (evidence == null || !evidence.isAbout(noted)) {
-      evidence = new OldRowEvidence(noted, unknown, options);
+      evidence = new OldRowEvidence(noted, unknown, new KeyHasher(table, key, options), options);
     }
     return evidence;
   }

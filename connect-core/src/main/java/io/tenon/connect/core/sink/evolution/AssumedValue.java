@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * the value stands unless the events are those of a computed default:
  *
  * <ul>
- *   <li>A before image has another value, in a row that still holds the assumed one.
+ *   <li>A before image has another value, in a row that still holds the assumed one. Where bad
+ *       records are tolerated it takes two rows, since one may have missed the update that set it.
  *   <li>New rows count up as a sequence does that has numbered the old rows.
  *   <li>Updates of single rows that still hold the assumed value show random text. A transaction
  *       that updates several is taken for one that fills the column.
@@ -46,6 +47,7 @@ final class AssumedValue {
   private final Set<String> texts = new HashSet<>();
   private final Set<Long> transactions = new HashSet<>();
   private final Set<Long> ofOneOldRow = new HashSet<>();
+  private int rowsToRefute;
   private boolean isNoSequence;
   private int reads;
 
@@ -58,7 +60,8 @@ final class AssumedValue {
   /** The latest new row of a partition, and how many rows have counted up to it. */
   private record Count(long offset, long value, int rows) {}
 
-  AssumedValue(ToIntFunction<String> partitionCounts) {
+  AssumedValue(ToIntFunction<String> partitionCounts, boolean toleratesErrors) {
+    rowsToRefute = toleratesErrors ? 2 : 1;
     this.partitionCounts = partitionCounts;
   }
 
@@ -74,14 +77,16 @@ final class AssumedValue {
    *
    * @param stated the default in the field's schema
    * @param isOldRow asks the database whether the event's row holds the assumed value. It is null
-   *     if an earlier event of that row may be unwritten, or if the row has no key
+   *     if an earlier event of that row has been seen, or if the row has no key
    */
   Verdict weigh(
       RowValues row, String field, @Nullable Object stated, @Nullable BooleanSupplier isOldRow) {
     BufferedRecord record = row.record();
     boolean refuted = false;
     if (row.knowsFormer(field)) {
-      refuted = SourceDefaults.isRefutedBy(stated, row.former(field)) && read(isOldRow);
+      if (SourceDefaults.isRefutedBy(stated, row.former(field)) && read(isOldRow)) {
+        return addRefutingRow();
+      }
     } else if (record.deletes) {
       // Its other fields are placeholders.
       return Verdict.OPEN;
@@ -102,6 +107,11 @@ final class AssumedValue {
       return Verdict.REFUTED;
     }
     return isShownBy(row, field, stated) ? Verdict.CONFIRMED : Verdict.OPEN;
+  }
+
+  private Verdict addRefutingRow() {
+    rowsToRefute--;
+    return rowsToRefute > 0 ? Verdict.OPEN : Verdict.REFUTED;
   }
 
   private boolean countsUp(BufferedRecord create, long value) {

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.cdc.BeforeImage;
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
-import io.tenon.connect.core.sink.buffer.PackedValues;
 import io.tenon.connect.core.sink.config.SinkOptions;
 import io.tenon.connect.core.table.Capacity;
 import io.tenon.connect.core.table.NewColumn;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +29,7 @@ final class OldRowEvidence {
 
   private final List<NewColumn> added;
   private final List<NewColumn> unknown;
+  private final KeyHasher keys;
   private final SinkOptions options;
 
   /** Hashes bound the memory. A collision only makes an old row count for nothing. */
@@ -43,7 +42,9 @@ final class OldRowEvidence {
   private record Sighting(Object value, long transaction) {}
 
   /** The unknown columns are those among the added ones whose old values are sought. */
-  OldRowEvidence(List<NewColumn> added, List<NewColumn> unknown, SinkOptions options) {
+  OldRowEvidence(
+      List<NewColumn> added, List<NewColumn> unknown, KeyHasher keys, SinkOptions options) {
+    this.keys = keys;
     this.added = added;
     this.unknown = unknown;
     this.options = options;
@@ -55,10 +56,11 @@ final class OldRowEvidence {
 
   /** Takes every record of a partition, from its first one with the added columns. */
   void add(BufferedRecord record) {
-    if (refuted || isConclusive() || !changedKeys.add(hashOfKey(record))) {
+    if (refuted || isConclusive() || !changedKeys.add(keys.hash(record))) {
       return;
     }
-    if (record.isChangeEvent() && !record.ofFilteredRow()) {
+    // A row that has changed its key may have had earlier events under the former one.
+    if (record.isChangeEvent() && !record.ofFilteredRow() && !keys.isChangedBy(record)) {
       unknown.forEach(column -> add(column, record));
     }
     if (changedKeys.size() >= MAX_KEYS && !isConclusive()) {
@@ -119,11 +121,5 @@ final class OldRowEvidence {
     return type != null
         && type.scale() > MILLISECOND_DIGITS
         && Overflow.hasMoreDigits(MILLISECOND_DIGITS, type.scale(), schema).test(value);
-  }
-
-  static int hashOfKey(BufferedRecord record) {
-    PackedValues.Reader values = record.values();
-    Object[] key = record.key.schemas.stream().map(unused -> values.next()).toArray();
-    return Arrays.deepHashCode(key);
   }
 }

@@ -37,6 +37,7 @@ final class OldRowWatch {
 
   private final Table table;
   private final List<Integer> key;
+  private final KeyHasher keys;
   private final SinkOptions options;
   private final TableCatalog store;
   private final List<NotedColumn> columns = new ArrayList<>();
@@ -78,6 +79,7 @@ final class OldRowWatch {
       ToIntFunction<String> partitionCounts) {
     this.table = table;
     this.key = options.upserts() ? key : List.of();
+    keys = new KeyHasher(table, key, options);
     this.options = options;
     this.store = store;
     if (options.autoEvolve()) {
@@ -85,7 +87,8 @@ final class OldRowWatch {
       for (int i = 0; i < table.columns().size(); i++) {
         OldValueNote note = OldValueNote.parse(definitions.comment(i));
         if (note != null) {
-          columns.add(new NotedColumn(i, note, new AssumedValue(partitionCounts)));
+          AssumedValue evidence = new AssumedValue(partitionCounts, options.toleratesErrors());
+          columns.add(new NotedColumn(i, note, evidence));
         }
       }
     }
@@ -96,16 +99,10 @@ final class OldRowWatch {
    * altered a note, and {@link TableInDoubtException} to stop the record's partition.
    */
   void follow(BufferedRecord record, @Nullable Object[] row) {
-    RecordSchema schema = record.row;
-    if (columns.isEmpty() || schema == null || !record.isChangeEvent() || record.image() == null) {
-      return;
-    } else if (!schema.equals(lastRow)) {
-      plan(schema);
-    }
-    if (concerned.isEmpty()) {
+    if (!concernsAColumn(record)) {
       return;
     }
-    int hash = OldRowEvidence.hashOfKey(record);
+    int hash = keys.hash(record);
     boolean first = !key.isEmpty() && !changedKeys.contains(hash);
     for (NotedColumn column : concerned) {
       if (column.is(OldValueNote.State.WRONG)) {
@@ -116,9 +113,33 @@ final class OldRowWatch {
         weigh(column, record, first ? row : null);
       }
     }
+    noteChanged(hash);
+  }
+
+  /**
+   * Takes a record that could not be assembled. Its row may keep the assumed value in the table,
+   * though the source has since set another.
+   */
+  void followRefused(BufferedRecord record) {
+    if (concernsAColumn(record)) {
+      noteChanged(keys.hash(record));
+    }
+  }
+
+  private void noteChanged(int hash) {
     if (changedKeys.size() < MAX_ROWS) {
       changedKeys.add(hash);
     }
+  }
+
+  private boolean concernsAColumn(BufferedRecord record) {
+    RecordSchema schema = record.row;
+    if (columns.isEmpty() || schema == null || !record.isChangeEvent() || record.image() == null) {
+      return false;
+    } else if (!schema.equals(lastRow)) {
+      plan(schema);
+    }
+    return !concerned.isEmpty();
   }
 
   private void plan(RecordSchema schema) {
@@ -145,7 +166,7 @@ final class OldRowWatch {
   }
 
   private void followRowWithout(NotedColumn column, BufferedRecord record) {
-    if (record.deletes || column.note == null || !column.note.isLaterThan(record)) {
+    if (record.deletes || column.note == null || !column.note.isAbout(record)) {
       return;
     } else if (column.is(OldValueNote.State.TO_BE_ASSUMED)) {
       replaceNote(column, OldValueNote.ASSUMED);

@@ -1,11 +1,14 @@
 package io.tenon.connect.core.sink.evolution;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tenon.connect.core.sink.buffer.BufferedRecord;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,14 +18,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since if the table has no such rows yet, the nanosecond at which an event with the column
  *     was captured
+ * @param topic with {@code since}, the hash of that event's topic. Other topics of the table may
+ *     come from sources that never had the column
  */
-record OldValueNote(State state, long since) {
-  static final OldValueNote ASSUMED = new OldValueNote(State.ASSUMED, -1);
-  static final OldValueNote WRONG = new OldValueNote(State.WRONG, -1);
+record OldValueNote(State state, long since, int topic) {
+  static final OldValueNote ASSUMED = new OldValueNote(State.ASSUMED, -1, 0);
+  static final OldValueNote WRONG = new OldValueNote(State.WRONG, -1, 0);
 
   private static final String FORMAT = " (Tenon Connect, format 1)";
   private static final Pattern TEXT =
-      Pattern.compile("(.+?)(?: before (\\d{1,12})\\.(\\d{9}))?" + Pattern.quote(FORMAT));
+      Pattern.compile(
+          "(.+?)(?: before (\\d{1,12})\\.(\\d{9}) in topic (\\p{XDigit}{8}))?"
+              + Pattern.quote(FORMAT));
   private static final long NANOS = 1_000_000_000;
 
   /** Users' tables store the texts, so they must not change. */
@@ -53,11 +60,17 @@ record OldValueNote(State state, long since) {
         parts.group(2) == null
             ? -1
             : Long.parseLong(parts.group(2)) * NANOS + Long.parseLong(parts.group(3));
+    int topic = parts.group(4) == null ? 0 : Integer.parseUnsignedInt(parts.group(4), 16);
     return Stream.of(State.values())
         .filter(state -> state.text.equals(parts.group(1)))
-        .map(state -> new OldValueNote(state, since))
+        .map(state -> new OldValueNote(state, since, topic))
         .findAny()
         .orElse(null);
+  }
+
+  /** The note for the rows that the record's topic has from before that record. */
+  static OldValueNote before(BufferedRecord record, State state) {
+    return new OldValueNote(state, timeOf(record), hashOfTopic(record));
   }
 
   /** When the record's event was captured, in nanoseconds. It is negative if that is not known. */
@@ -71,18 +84,28 @@ record OldValueNote(State state, long since) {
     return state.text
         + (since < 0
             ? ""
-            : String.format(Locale.ROOT, " before %d.%09d", since / NANOS, since % NANOS))
+            : String.format(
+                Locale.ROOT, " before %d.%09d in topic %08x", since / NANOS, since % NANOS, topic))
         + FORMAT;
   }
 
-  /** Whether a record that lacks the column is from before its addition, and not after its drop. */
-  boolean isLaterThan(BufferedRecord record) {
+  /**
+   * Whether a record that lacks the column is from before its addition, and neither from after its
+   * drop nor from another topic.
+   */
+  boolean isAbout(BufferedRecord record) {
     long time = timeOf(record);
-    return time >= 0 && time <= since;
+    return time >= 0 && time <= since && hashOfTopic(record) == topic;
   }
 
   /** The note once an older row is in the table. */
   OldValueNote withOldRows() {
     return state == State.UNKNOWN || state == State.WRONG ? WRONG : ASSUMED;
+  }
+
+  private static int hashOfTopic(BufferedRecord record) {
+    CRC32 hash = new CRC32();
+    hash.update(record.route.source().topic().getBytes(UTF_8));
+    return (int) hash.getValue();
   }
 }

@@ -65,14 +65,14 @@ public final class SourceDefaults {
 
   /** The column, with a note if rows that are older than this event would need one. */
   static NewColumn awaitingOldRows(NewColumn column, RowValues row) {
-    long since = OldValueNote.timeOf(row.record());
-    if (since < 0 || !row.record().isChangeEvent() || !row.has(column.name())) {
+    BufferedRecord record = row.record();
+    if (OldValueNote.timeOf(record) < 0 || !record.isChangeEvent() || !row.has(column.name())) {
       return column;
     } else if (hidesOldValues(column)) {
-      return column.withComment(new OldValueNote(OldValueNote.State.UNKNOWN, since).text());
+      return column.withComment(OldValueNote.before(record, OldValueNote.State.UNKNOWN).text());
     }
     return isAssumed(column, row)
-        ? column.withComment(new OldValueNote(OldValueNote.State.TO_BE_ASSUMED, since).text())
+        ? column.withComment(OldValueNote.before(record, OldValueNote.State.TO_BE_ASSUMED).text())
         : column;
   }
 

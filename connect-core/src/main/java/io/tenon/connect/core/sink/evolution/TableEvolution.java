@@ -89,7 +89,7 @@ public final class TableEvolution {
     this.key = key;
     this.stamped = stamped;
     this.options = options;
-    added = new AddedColumns(table, options, partitionCounts);
+    added = new AddedColumns(table, key, options, partitionCounts);
     this.partitionCounts = partitionCounts;
     hasRenames = !options.renames().of(table.name()).isEmpty();
   }
@@ -109,6 +109,7 @@ public final class TableEvolution {
    */
   public RuntimeException cure(
       BadRecordException refusal, BufferedRecord record, TableCatalog store) {
+    oldRows(store).followRefused(record);
     Overflow shown = firstShown(planOf(record, store).overflows, record);
     if (shown == null) {
       return refusal;
@@ -143,10 +144,14 @@ public final class TableEvolution {
 
   /** Looks at what an assembled record tells about rows that are older than a column. */
   public void watchOldRows(BufferedRecord record, @Nullable Object[] row, TableCatalog store) {
+    oldRows(store).follow(record, row);
+  }
+
+  private OldRowWatch oldRows(TableCatalog store) {
     if (oldRows == null) {
       oldRows = new OldRowWatch(table, key, options, store, partitionCounts);
     }
-    oldRows.follow(record, row);
+    return oldRows;
   }
 
   private Plan planOf(BufferedRecord record, TableCatalog store) {

@@ -92,7 +92,45 @@ public final class PostgresSinkStatements implements SinkStatements {
   @Override
   public void addColumns(Connection connection, Table table, List<NewColumn> columns)
       throws SQLException {
-    new PostgresDdl(connection, temporals).addColumns(table, columns);
+    // Otherwise the comments could replace those of a task that has just added the same columns.
+    if (!lockToAddColumns(connection, table) || isUnchanged(connection, table)) {
+      new PostgresDdl(connection, temporals).addColumns(table, columns);
+    }
+  }
+
+  @Override
+  public boolean addColumnsIfEmpty(Connection connection, Table table, List<NewColumn> columns)
+      throws SQLException {
+    if (!lockToAddColumns(connection, table)) {
+      return false;
+    }
+    if (isUnchanged(connection, table)
+        && !Queries.hasRow(connection, "SELECT 1 FROM " + table.name())) {
+      new PostgresDdl(connection, temporals).addColumns(table, columns);
+    }
+    return true;
+  }
+
+  /**
+   * Returns false if the table cannot be locked, as a foreign one cannot. A user who may not lock
+   * it is better told by {@code ALTER TABLE} what is missing.
+   */
+  private boolean lockToAddColumns(Connection connection, Table table) throws SQLException {
+    // The checks must see what is committed while the lock is awaited.
+    Queries.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    SessionSettings.beginTransaction(connection, temporals.zone(), timeout);
+    boolean lockable =
+        !Queries.query(
+                connection,
+                "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND relkind IN ('r', 'p') AND"
+                    + " has_table_privilege(oid, 'UPDATE')",
+                row -> true,
+                table.name())
+            .isEmpty();
+    if (lockable) {
+      Queries.execute(connection, "LOCK TABLE " + table.name());
+    }
+    return lockable;
   }
 
   @Override

@@ -285,6 +285,29 @@ class JdbcLookupTest {
         .hasMessageContaining("join key");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          numeric(4,1) | NaN          | FULL    | full-cache.periodic-reload.interval=1 h | holds NaN
+          int[]        | {{1},{2}}    | PARTIAL | partial-cache.max-rows=9 | holds an array of several dimensions
+          timestamp    | 294276-01-01 | PARTIAL | partial-cache.max-rows=9 | holds a time after the year 294246
+          """)
+  void valueBeyondItsConnectTypeSpoilsOnlyTheRecordsThatJoinIt(
+      String type, String value, String cache, String bound, String reason) {
+    db.execute(
+        "ALTER TABLE customers ADD odd %s; INSERT INTO customers (id, odd) VALUES (7, '%s')"
+            .formatted(type, value));
+    String[] settings = {"select=odd", "lookup.cache=" + cache, "lookup." + bound};
+
+    assertThat(Data.json(join("{'customer':42}", settings)))
+        .isEqualTo("{'customer':42,'odd':null}");
+    assertThatThrownBy(() -> join("{'customer':7}", settings))
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContaining(reason);
+  }
+
   private SinkRecord join(Object value, String... settings) {
     String[] all =
         Stream.concat(Stream.of("table=Customers", "on=customer=id"), Stream.of(settings))

@@ -127,6 +127,18 @@ class SourceTypesTest {
         "db.timezone=Europe/Paris");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      quoteCharacter = '"',
+      value = {
+        "connect_logical, Timestamp 9223372036825200000",
+        "nanos_long, INT64 9223372036825200000",
+        "micros_iso_datetime_string, STRING 'infinity'"
+      })
+  void infinityHasAValueInEveryForm(String form, String expected) {
+    check(db, "timestamp | 'infinity' | " + expected, "timestamp.granularity=" + form);
+  }
+
   @Test
   void valueThatItsTypeCannotHoldFailsTheTaskAndNamesTheCure() {
     db.execute("CREATE TABLE t AS SELECT 'NaN'::numeric(4,1) AS odd");

@@ -131,6 +131,11 @@ public final class LocalStack implements AutoCloseable {
     return start(new Postgres(folder.resolve("postgres-" + extras.incrementAndGet())));
   }
 
+  /** Starts a PostgreSQL server that has PostGIS and pgvector, which must be installed. */
+  public Postgres startPostgresWithExtensions() {
+    return start(new Postgres(folder.resolve("postgres-" + extras.incrementAndGet()), true));
+  }
+
   /**
    * Builds a plugin folder from classes on this JVM's class path, and returns it.
    *

@@ -44,6 +44,13 @@ final class JoinOutput {
   }
 
   Object join(Object row, List<@Nullable Object[]> matches) {
+    for (int i = 0; i < matches.size() && (asArray || i == 0); i++) {
+      for (Object value : matches.get(i)) {
+        if (value instanceof LookupTable.UnreadableValue unreadable) {
+          throw new BadRecordException(unreadable.problem());
+        }
+      }
+    }
     return row instanceof Struct struct
         ? joinStruct(struct, matches)
         : joinMap((Map<?, ?>) row, matches);

@@ -37,6 +37,12 @@ public interface LookupTable {
       };
 
   /**
+   * Stands in a row for a valid stored value that its column's schema cannot hold. A record that
+   * joins the row is a bad record, and the table's other rows can still be joined and cached.
+   */
+  record UnreadableValue(String problem) {}
+
+  /**
    * The types of a table's keys, and the columns of its rows.
    *
    * @param keyTypes the type of each condition of the join

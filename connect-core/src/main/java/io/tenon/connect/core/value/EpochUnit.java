@@ -119,9 +119,16 @@ public final class EpochUnit {
     return statedForColumn || setting.general != null;
   }
 
-  /** Returns whether microseconds are stated for this column, so that no year is in doubt. */
-  boolean isMicrosOfColumn() {
-    return statedForColumn && perSecond == MICROS;
+  /**
+   * Returns the unit if it is so certain that no year is in doubt, and otherwise null. Milliseconds
+   * must be stated by the column's name, because a count of microseconds would give a far year too.
+   */
+  @Nullable ChronoUnit unitOfAnyYear() {
+    if (statedForColumn && perSecond == MICROS) {
+      return ChronoUnit.MICROS;
+    }
+    boolean named = !column.equals(ALL_COLUMNS) && setting.byColumn.containsKey(column);
+    return named && perSecond == MILLIS ? ChronoUnit.MILLIS : null;
   }
 
   /** How many of the unit make a second. */

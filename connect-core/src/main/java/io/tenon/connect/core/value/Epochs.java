@@ -11,6 +11,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts counts of a unit since 1970, or since midnight, to {@code java.time} values. */
@@ -24,15 +25,27 @@ public final class Epochs {
   private static final long INFINITY = 9223372036825200000L;
   private static final long MINUS_INFINITY = -9223372036832400000L;
 
-  // Debezium's milliseconds are those numbers divided by 1,000, and its days have overflowed.
+  // Debezium's milliseconds are those numbers divided by 1,000.
   private static final long INFINITY_MILLIS = INFINITY / 1000;
   private static final long MINUS_INFINITY_MILLIS = MINUS_INFINITY / 1000;
-  private static final long INFINITY_DAYS = -2147472692;
-  private static final long MINUS_INFINITY_DAYS = -2147472691;
+
+  // Debezium's counts of days have overflowed. It streams the first number, and a snapshot gives
+  // one
+  // of the next two, depending on its JVM's time zone. The last number is the JDBC source's.
+  private static final int[] INFINITY_DAYS = {
+    -2147472692, -622191234, -622191233, Integer.MAX_VALUE
+  };
+  private static final int[] MINUS_INFINITY_DAYS = {
+    -2147472691, -625821272, -625821271, Integer.MIN_VALUE
+  };
   private static final Map<String, String> INFINITY_TEXTS =
       Map.of(
           "-5877611-06-21Z", "infinity",
+          "+292278994-08-16Z", "infinity",
+          "+292278994-08-17Z", "infinity",
           "-5877611-06-22Z", "-infinity",
+          "+292269055-12-02Z", "-infinity",
+          "+292269055-12-03Z", "-infinity",
           "+294247-01-10T04:00:25.2Z", "infinity",
           "-290308-12-21T19:59:27.6Z", "-infinity");
 
@@ -50,10 +63,9 @@ public final class Epochs {
 
   /** Decodes a count that its schema declares to be days. */
   static LocalDate date(long days) {
-    if (days == INFINITY_DAYS || days == Integer.MAX_VALUE) {
-      return LocalDate.MAX;
-    } else if (days == MINUS_INFINITY_DAYS || days == Integer.MIN_VALUE) {
-      return LocalDate.MIN;
+    LocalDate infinite = days >= FIRST_DAY && days <= LAST_DAY ? null : infiniteDate(days);
+    if (infinite != null) {
+      return infinite;
     } else if (days != (int) days) {
       throw new BadRecordException("the date's count of days has more than 32 bits");
     }
@@ -66,7 +78,7 @@ public final class Epochs {
         fromDebezium
             ? days >= FIRST_LIKELY_DAY && days <= LAST_LIKELY_DAY
             : days >= FIRST_DAY && days <= LAST_DAY;
-    if (!likely && days != INFINITY_DAYS && days != MINUS_INFINITY_DAYS && !isIntLimit(days)) {
+    if (!likely && infiniteDate(days) == null) {
       throw new BadRecordException(
           "the number, read as days since 1970, is outside the years "
               + (fromDebezium ? "4714 BC to 50000; send schemas" : "1 to 9999"));
@@ -74,8 +86,11 @@ public final class Epochs {
     return date(days);
   }
 
-  private static boolean isIntLimit(long days) {
-    return days == Integer.MAX_VALUE || days == Integer.MIN_VALUE;
+  private static @Nullable LocalDate infiniteDate(long days) {
+    if (IntStream.of(INFINITY_DAYS).anyMatch(each -> each == days)) {
+      return LocalDate.MAX;
+    }
+    return IntStream.of(MINUS_INFINITY_DAYS).anyMatch(each -> each == days) ? LocalDate.MIN : null;
   }
 
   /**

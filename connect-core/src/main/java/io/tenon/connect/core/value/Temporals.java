@@ -247,8 +247,9 @@ public record Temporals(ZoneId zone, EpochUnit epochUnit) {
       throw new BadRecordException(
           "the digits could be a date or a count since 1970; write the date as 2024-03-01");
     }
-    if (fromDebezium && Numbers.isWhole(value) && epochUnit.isMicrosOfColumn()) {
-      return Epochs.instant(((Number) value).longValue(), ChronoUnit.MICROS);
+    ChronoUnit certain = fromDebezium ? epochUnit.unitOfAnyYear() : null;
+    if (certain != null && Numbers.isWhole(value)) {
+      return Epochs.instant(((Number) value).longValue(), certain);
     }
     Instant time =
         Numbers.isWhole(value)

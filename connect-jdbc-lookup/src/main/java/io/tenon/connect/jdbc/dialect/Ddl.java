@@ -12,7 +12,7 @@ public final class Ddl {
    * The comment on a created table. It records which mapping of fields to columns made the table,
    * so a change to the mapping needs a new number.
    */
-  public static final String FORMAT_COMMENT = "Created by Tenon Connect, table format 2";
+  public static final String FORMAT_COMMENT = "Created by Tenon Connect, table format 3";
 
   private static final Logger LOG = LoggerFactory.getLogger(Ddl.class);
 

@@ -38,14 +38,14 @@ class SinkSchemaTest {
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
   @Test
-  void createdTableIsFormatTwoAndStoredOnesStillTakeRows() throws IOException {
-    for (int format = 1; format <= 2; format++) {
+  void createdTableIsFormatThreeAndStoredOnesStillTakeRows() throws IOException {
+    for (int format = 1; format <= 3; format++) {
       try (InputStream fixture =
           getClass().getResourceAsStream("created-table-format-" + format + ".sql")) {
         db.execute(new String(fixture.readAllBytes(), UTF_8));
       }
     }
-    Schema schema =
+    SchemaBuilder schema =
         SchemaBuilder.struct()
             .field("tiny", Schema.INT8_SCHEMA)
             .field("ID", Schema.INT32_SCHEMA)
@@ -68,24 +68,33 @@ class SinkSchemaTest {
             .field("tags", SchemaBuilder.array(Schema.STRING_SCHEMA).optional().build())
             .field(
                 "extra",
-                SchemaBuilder.map(Schema.STRING_SCHEMA, Schema.INT32_SCHEMA).optional().build())
-            .build();
+                SchemaBuilder.map(Schema.STRING_SCHEMA, Schema.INT32_SCHEMA).optional().build());
+    SchemaBuilder special = SchemaBuilder.struct();
+    schema.fields().forEach(field -> special.field(field.name(), field.schema()));
+    special
+        .field("mask", SchemaBuilder.bytes().name("io.debezium.data.Bits").optional().build())
+        .field("markup", SchemaBuilder.string().name("io.debezium.data.Xml").optional().build())
+        .field(
+            "shape",
+            SchemaBuilder.struct().name("io.debezium.data.geometry.Geometry").optional().build());
     Struct key = Data.struct("id:int64", "{'id':1}");
-    Struct row = new Struct(schema).put("tiny", (byte) 7).put("ID", 1);
+    Struct row = new Struct(schema.build()).put("tiny", (byte) 7).put("ID", 1);
+    Struct wider = new Struct(special.build()).put("tiny", (byte) 7).put("ID", 1);
     SinkRun sink =
         db.upsertSink("auto.create=true")
-            .add(key, row)
+            .add(key, wider)
             .route("format_1", key, row)
             .route("format_2", key, row)
+            .route("format_3", key, wider)
             .flush();
 
     assertThat(sink.deadLetters()).isEmpty();
     assertThat(db.rows(DEFINITION.formatted("t")))
-        .containsExactlyInAnyOrderElementsOf(db.rows(DEFINITION.formatted("format_2")));
-    assertThat(db.rows("TABLE t"))
-        .hasSize(1)
-        .isEqualTo(db.rows("TABLE format_1"))
-        .isEqualTo(db.rows("TABLE format_2"));
+        .containsExactlyInAnyOrderElementsOf(db.rows(DEFINITION.formatted("format_3")));
+    assertThat(db.rows("TABLE t")).hasSize(1).isEqualTo(db.rows("TABLE format_3"));
+    assertThat(db.rows("SELECT *, null, null, null FROM format_1"))
+        .isEqualTo(db.rows("SELECT *, null, null, null FROM format_2"))
+        .isEqualTo(db.rows("TABLE t"));
   }
 
   @Test

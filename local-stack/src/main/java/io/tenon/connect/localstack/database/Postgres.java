@@ -16,8 +16,13 @@ public final class Postgres extends DatabaseServer {
   private final Path data;
 
   public Postgres(Path folder) {
+    this(folder, false);
+  }
+
+  /** With {@code extensions}, the server is a build that has PostGIS and pgvector. */
+  public Postgres(Path folder, boolean extensions) {
     super(folder);
-    programs = PostgresBinaries.find(folder);
+    programs = extensions ? PostgresBinaries.withExtensions() : PostgresBinaries.find(folder);
     data = folder.resolve("data");
     Path password = Unchecked.call(() -> Files.writeString(folder.resolve("password"), PASSWORD));
     if (Commands.ROOT) {

@@ -33,6 +33,23 @@ final class PostgresBinaries {
     return setting.equals("embedded") ? embedded(scratch) : Path.of(setting);
   }
 
+  /**
+   * Returns the build with PostGIS and pgvector. It is not under the home folder, because the
+   * server may run as another user.
+   */
+  static Path withExtensions() {
+    Path bin =
+        Path.of(
+            System.getenv().getOrDefault("TENON_POSTGIS", "/var/tmp/tenon-connect/postgres/bin"));
+    if (!Files.isExecutable(bin.resolve("postgres"))) {
+      throw new IllegalStateException(
+          "There is no PostgreSQL in "
+              + bin
+              + ". Install one with PostGIS and pgvector as .ci/run does, or set TENON_POSTGIS");
+    }
+    return bin;
+  }
+
   private static Optional<Path> installed(Path scratch) {
     // Debian keeps the server's binaries off PATH, and can install pg_config without a server.
     return Commands.onPath("initdb")

@@ -4,13 +4,17 @@ import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Epochs;
+import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.core.value.WireValues;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.source.table.SourceTable;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -147,31 +151,35 @@ public record ColumnTypeOptions(
     return switch (granularity) {
       case EXACT -> finerThanMicros ? ReadFunction.TEXT : own;
       case CONNECT_LOGICAL ->
-          ofInstant(org.apache.kafka.connect.data.Timestamp.builder(), java.util.Date::from);
+          ofInstant(
+              org.apache.kafka.connect.data.Timestamp.builder(),
+              time ->
+                  WireValues.timestamp(isInfinite(time) ? count(time, unit) : time.toEpochMilli()));
       case MICROS_LONG, NANOS_LONG -> ofInstant(SchemaBuilder.int64(), time -> count(time, unit));
       case MICROS_STRING, NANOS_STRING ->
           ofInstant(SchemaBuilder.string(), time -> Long.toString(count(time, unit)));
       case MICROS_ISO_DATETIME_STRING, NANOS_ISO_DATETIME_STRING ->
-          ofInstant(SchemaBuilder.string(), iso::format);
+          ofInstant(
+              SchemaBuilder.string(),
+              time -> isInfinite(time) ? Scalars.TEXT.from(null).apply(time) : iso.format(time));
     };
   }
 
   private ReadFunction ofInstant(SchemaBuilder schema, Function<Instant, Object> form) {
     return new ReadFunction(
         schema.optional().build(),
-        temporals
-            .instant()
-            .then(
-                time -> {
-                  if (time.equals(Instant.MAX) || time.equals(Instant.MIN)) {
-                    throw new BadRecordException("the time is infinite");
-                  }
-                  return form.apply((Instant) time);
-                })
-            .from(null));
+        temporals.instant().then(time -> form.apply((Instant) time)).from(null));
   }
 
+  private static boolean isInfinite(Instant time) {
+    return time.equals(Instant.MAX) || time.equals(Instant.MIN);
+  }
+
+  /** The infinities have the same counts in every unit, as in PostgreSQL's driver. */
   private static long count(Instant time, ChronoUnit unit) {
+    if (isInfinite(time)) {
+      return Epochs.micros(time.equals(Instant.MAX) ? LocalDateTime.MAX : LocalDateTime.MIN);
+    }
     return Duration.between(Instant.EPOCH, time).dividedBy(unit.getDuration());
   }
 

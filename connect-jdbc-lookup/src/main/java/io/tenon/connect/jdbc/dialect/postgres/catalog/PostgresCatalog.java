@@ -23,13 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes tables from the system catalogs. */
 public final class PostgresCatalog {
-  private static final String FIND =
+  private static final String RELATIONS =
       """
       SELECT n.nspname, c.relname, c.oid, format('%I.%I', n.nspname, c.relname)
       FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname::text) = lower(?::text COLLATE "C")
-        AND coalesce(lower(n.nspname::text) = lower(?::text COLLATE "C"), pg_table_is_visible(c.oid))
       """;
+
+  private static final String FIND =
+      RELATIONS
+          + """
+          WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND lower(c.relname::text) = lower(?::text COLLATE "C")
+            AND coalesce(lower(n.nspname::text) = lower(?::text COLLATE "C"), pg_table_is_visible(c.oid))
+          """;
 
   // Any change to a pg_attribute row gives it a new xmin. Foreign keys appear as triggers.
   private static final String VERSION =
@@ -128,7 +133,16 @@ public final class PostgresCatalog {
   }
 
   public @Nullable PostgresTable describe(TableName name) throws SQLException {
-    Relation relation = find(PostgresTableName.of(connection, name));
+    return describe(find(PostgresTableName.of(connection, name)));
+  }
+
+  @Nullable PostgresTable describe(long oid) throws SQLException {
+    List<Relation> found =
+        Queries.query(connection, RELATIONS + "WHERE c.oid = ?", PostgresCatalog::relation, oid);
+    return found.isEmpty() ? null : describe(found.get(0));
+  }
+
+  private @Nullable PostgresTable describe(@Nullable Relation relation) throws SQLException {
     // Read the version first. If the table is altered during the other queries, the description
     // then has an old version and is found to be stale.
     String version = relation == null ? null : version(connection, relation.quoted);
@@ -174,24 +188,23 @@ public final class PostgresCatalog {
         fixed,
         behaviour.supportsCopy,
         behaviour.allowsStaging && !SessionSettings.isPooled(connection),
-        behaviour.hasChildren);
+        behaviour.hasChildren,
+        true);
   }
 
   private @Nullable Relation find(PostgresTableName name) throws SQLException {
     List<Relation> matches =
-        Queries.query(
-            connection,
-            FIND,
-            row ->
-                new Relation(row.getString(1), row.getString(2), row.getLong(3), row.getString(4)),
-            name.table(),
-            name.schema());
+        Queries.query(connection, FIND, PostgresCatalog::relation, name.table(), name.schema());
     List<String> spellings =
         matches.stream()
             .map(match -> name.schema() == null ? match.name : match.schema + "." + match.name)
             .toList();
     int index = Names.indexOf(name.toString(), spellings, MisconfigurationException::new);
     return index < 0 ? null : matches.get(index);
+  }
+
+  private static Relation relation(ResultSet row) throws SQLException {
+    return new Relation(row.getString(1), row.getString(2), row.getLong(3), row.getString(4));
   }
 
   private Attribute attribute(ResultSet row) throws SQLException {

@@ -136,10 +136,7 @@ public final class PostgresDdl {
                 + " has the name of a column that PostgreSQL keeps for itself; rename it with"
                 + " ReplaceField");
       }
-      String type =
-          column.type() == SqlType.DECIMAL && !column.array()
-              ? PostgresDefinitions.decimal(column.digits())
-              : typeName(column.type()) + (column.array() ? "[]" : "");
+      String type = typeOf(column);
       definitions.add(
           PostgresQuoting.identifier(column.name())
               + " "
@@ -148,6 +145,16 @@ public final class PostgresDdl {
               + (column.nullable() ? "" : " NOT NULL"));
     }
     return definitions;
+  }
+
+  private String typeOf(NewColumn column) throws SQLException {
+    String special = SourceTypes.typeFor(connection, column);
+    if (special != null) {
+      return special;
+    }
+    return column.type() == SqlType.DECIMAL && !column.array()
+        ? PostgresDefinitions.decimal(column.digits())
+        : typeName(column.type()) + (column.array() ? "[]" : "");
   }
 
   private String defaultClause(NewColumn column, String typeName) throws SQLException {

@@ -18,6 +18,7 @@ import java.util.List;
  *     and the session is not pooled
  * @param hasChildren whether other tables inherit from this one. Their rows are in none of this
  *     table's indexes
+ * @param supportsOnConflict false for a view whose triggers write its rows
  */
 public record PostgresTable(
     Table table,
@@ -26,7 +27,8 @@ public record PostgresTable(
     BitSet identityColumns,
     boolean supportsCopy,
     boolean allowsStaging,
-    boolean hasChildren) {
+    boolean hasChildren,
+    boolean supportsOnConflict) {
 
   /** The quoted name of a column. */
   public String column(int column) {

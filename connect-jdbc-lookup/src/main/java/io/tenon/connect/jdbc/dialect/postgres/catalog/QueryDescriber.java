@@ -87,7 +87,8 @@ public final class QueryDescriber {
         new BitSet(),
         false,
         false,
-        false);
+        false,
+        true);
   }
 
   /** Rebuilds the type modifier of a numeric. No other type's modifier affects reading. */

@@ -147,7 +147,15 @@ final class PostgresLookupQuery implements ReadableTable.Query {
       try {
         row[i] = readers.get(i).read(result, i + 1);
       } catch (BadRecordException | ArithmeticException e) {
-        throw ReadFunction.unreadable(table.column(selected.get(i)), table.table().name(), e);
+        String column = table.column(selected.get(i));
+        String excess = readers.get(i).excess(result.getString(i + 1));
+        if (excess == null) {
+          throw ReadFunction.unreadable(column, table.table().name(), e);
+        }
+        row[i] =
+            new LookupTable.UnreadableValue(
+                ("column " + column + " of " + table.table().name() + " holds " + excess)
+                    + ", which its Connect type cannot; use a query that casts it to text");
       }
     }
     return row;

@@ -1,6 +1,7 @@
 package io.tenon.connect.jdbc.dialect.postgres.type;
 
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record PostgresValueReader(
     ReadFunction readFunction, @Nullable PostgresValueReader element) {
+  private static final Pattern LAST_YEARS = Pattern.compile("2942[4-7]\\d-");
+
   public static PostgresValueReader of(PostgresType type, Temporals temporals) {
     if (type.element() != null) {
       PostgresValueReader element = of(type.element(), temporals);
@@ -69,7 +73,7 @@ public record PostgresValueReader(
     if (text == null || element == null) {
       return text == null ? null : readFunction.value().apply(text);
     }
-    if (text.startsWith("{{")) {
+    if (hasSeveralDimensions(text)) {
       throw new BadRecordException("the array has several dimensions");
     }
     List<@Nullable Object> elements = new ArrayList<>();
@@ -79,6 +83,28 @@ public record PostgresValueReader(
       }
     }
     return Collections.unmodifiableList(elements);
+  }
+
+  /**
+   * Names a value that the column's type allows and the schema does not. Returns null for any other
+   * text, which can be unreadable only because the column has been altered.
+   */
+  public @Nullable String excess(String text) {
+    if (element != null) {
+      return hasSeveralDimensions(text) ? "an array of several dimensions" : element.excess(text);
+    }
+    ConnectType type = ConnectType.of(schema());
+    if (type == ConnectType.DECIMAL && text.contains("NaN")) {
+      return "NaN";
+    }
+    return type == ConnectType.MICRO_TIMESTAMP && LAST_YEARS.matcher(text).find()
+        ? "a time after the year 294246"
+        : null;
+  }
+
+  /** Explicit bounds may come before the elements. */
+  private static boolean hasSeveralDimensions(String array) {
+    return array.startsWith("{{", array.indexOf('{'));
   }
 
   private static ReadFunction decimal(int modifier) {

@@ -4,18 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.core.vector.FloatVector;
 import java.util.Collection;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +38,28 @@ final class TextForms {
   private static final Pattern NUMBER_IN_ARRAY =
       Pattern.compile("^\\s*\\[[^=]*+=|\"([^\"]*+)\"|([^{},\"\\s][^{},\"]*+)");
 
+  private static final Pattern BINARY = Pattern.compile("[01]++");
+  private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]++={0,2}");
+  private static final Pattern VECTOR = Pattern.compile(".*\\.(vector|halfvec|sparsevec)");
+
   private TextForms() {}
 
-  static ValueType of(String typeName, Temporals temporals) {
+  static ValueType of(String typeName, int modifier, Temporals temporals) {
     return switch (typeName) {
       case "interval" -> temporals.interval();
       case "hstore" -> orText(TextForms::hstore);
-      case "point" -> orText(TextForms::point);
-      case "bit", "varbit" ->
-          orText(value -> value instanceof Boolean bit ? (bit ? "1" : "0") : value);
+      case "point", "box", "circle", "line", "lseg", "path", "polygon" ->
+          unknownToDebezium(orText(value -> GeometricForms.builtIn(typeName, value)));
+      case "geometry" -> orText(value -> GeometricForms.postGis(value, false));
+      case "geography" -> orText(value -> GeometricForms.postGis(value, true));
+      case "vector", "halfvec" -> FloatVector.TYPE.then(each -> ((FloatVector) each).denseText());
+      case "sparsevec" -> FloatVector.TYPE.then(each -> ((FloatVector) each).sparseText());
+      case "bit" -> bits(modifier);
+      case "varbit" -> bits(-1);
       // The server would silently truncate values of these two types.
       case "name" -> Scalars.TEXT.then(byteLimit(63));
       case "char" -> Scalars.TEXT.then(byteLimit(1));
-      default -> Scalars.TEXT;
+      default -> typeName.endsWith("multirange") ? unknownToDebezium(Scalars.TEXT) : Scalars.TEXT;
     };
   }
 
@@ -58,7 +71,11 @@ final class TextForms {
         innermost = innermost.valueSchema();
       }
       Coercion coercion = element.values().from(innermost);
-      ArrayText text = new ArrayText(element.family(), coercion, delimiter);
+      boolean takesLists =
+          element.family() == TypeFamily.JSON
+              || element.family() == TypeFamily.JSONB
+              || VECTOR.matcher(element.name()).matches();
+      ArrayText text = new ArrayText(element.family(), takesLists, coercion, delimiter);
       boolean rounds =
           (element.family() == TypeFamily.NUMERIC && element.modifier() >= 0)
               || element.name().equals(Money.NAME);
@@ -76,15 +93,16 @@ final class TextForms {
     };
   }
 
-  private record ArrayText(TypeFamily family, Coercion coercion, String delimiter) {
+  /** If {@code takesLists}, an inner list is one element, and not a further dimension. */
+  private record ArrayText(
+      TypeFamily family, boolean takesLists, Coercion coercion, String delimiter) {
     String of(Collection<?> elements, int dimension) {
       if (dimension > MAX_DIMENSIONS) {
         throw new BadRecordException("an array has at most " + MAX_DIMENSIONS + " dimensions");
       }
-      boolean holdsJson = family == TypeFamily.JSON || family == TypeFamily.JSONB;
       StringJoiner text = new StringJoiner(delimiter, "{", "}");
       for (Object element : elements) {
-        if (element instanceof Collection<?> inner && !holdsJson) {
+        if (element instanceof Collection<?> inner && !takesLists) {
           text.add(of(inner, dimension + 1));
         } else {
           text.add(quoted(element == null ? null : family.text(coercion.apply(element))));
@@ -122,8 +140,12 @@ final class TextForms {
   private static ValueType orText(Coercion special) {
     return UnionValues.unwrapping(
         source -> {
-          Coercion text = Scalars.TEXT.from(source);
-          return value -> text.apply(special.apply(value));
+          Coercion ofField = Scalars.TEXT.from(source);
+          Coercion ofResult = Scalars.TEXT.from(null);
+          return value -> {
+            Object result = special.apply(value);
+            return (result.equals(value) ? ofField : ofResult).apply(result);
+          };
         });
   }
 
@@ -147,10 +169,45 @@ final class TextForms {
     return form.toString();
   }
 
-  private static Object point(Object value) {
-    return Rows.get(value, "x") instanceof Number x && Rows.get(value, "y") instanceof Number y
-        ? "(" + x + "," + y + ")"
-        : value;
+  /**
+   * With no schema, Debezium's bits are the base64 of a little-endian number, so only the column
+   * can tell how many there are.
+   */
+  private static ValueType bits(int length) {
+    Schema packed =
+        SchemaBuilder.bytes()
+            .name(ConnectType.BITS.schemaName())
+            .parameter("length", Integer.toString(length))
+            .build();
+    return UnionValues.unwrapping(
+        source -> {
+          Coercion text = Scalars.TEXT.from(DebeziumJson.of(source) == null ? source : packed);
+          return value -> {
+            if (value instanceof Boolean bit) {
+              return bit ? "1" : "0";
+            }
+            boolean isDigits = value instanceof String digits && BINARY.matcher(digits).matches();
+            return isDigits ? value : text.apply(value);
+          };
+        });
+  }
+
+  /**
+   * Debezium sends a type that it does not know as the bytes of its text, which are base64 if there
+   * is no schema. This suits only a type whose own text is never valid base64.
+   */
+  private static ValueType unknownToDebezium(ValueType type) {
+    return source -> {
+      Coercion coercion = type.from(source);
+      if (DebeziumJson.of(source) == null) {
+        return coercion;
+      }
+      return value ->
+          coercion.apply(
+              value instanceof String text && BASE64.matcher(text).matches()
+                  ? Scalars.toBytes(text)
+                  : value);
+    };
   }
 
   private static Coercion byteLimit(int limit) {

@@ -73,11 +73,13 @@ public final class TypeCatalog {
       family = TypeFamily.TEXT;
     }
     Temporals times = temporals.forColumn(column);
-    ValueType values = coercion(family, entry.simpleName, modifier, times);
+    // A user's composite type may be named like a type of an extension.
+    String name = entry.kind.equals("c") ? "" : entry.simpleName;
+    ValueType values = coercion(family, name, modifier, times);
     ValueType keys =
         switch (family) {
           case INT2, INT4, INT8 -> ANY_INTEGER;
-          default -> coercion(family, entry.simpleName, -1, times);
+          default -> coercion(family, name, -1, times);
         };
     return new PostgresType(entry.name, family, modifier, false, values, keys, null);
   }
@@ -103,7 +105,7 @@ public final class TypeCatalog {
       case TIME -> times.time(modifier).then(value -> PostgresTime.timeMicros(value, modifier));
       case TIMESTAMP -> times.timestamp().then(value -> PostgresTime.micros(value, modifier));
       case TIMESTAMPTZ -> times.instant().then(value -> PostgresTime.micros(value, modifier));
-      case TEXT_FORM -> TextForms.of(name, times).then(TypeCatalog::withoutNul);
+      case TEXT_FORM -> TextForms.of(name, modifier, times).then(TypeCatalog::withoutNul);
     };
   }
 

@@ -102,6 +102,7 @@ final class BatchSql {
       return batch.kind() == StatementBatch.Kind.UPDATE;
     }
     return (table.hasChildren()
+        || !table.supportsOnConflict()
         || !batch.shape().keptIfNull().isEmpty()
         || !batch.mergeSpec().functions().isEmpty()
         || IntStream.range(0, all.size())
@@ -193,7 +194,7 @@ final class BatchSql {
         + " WHERE "
         + keyMatch()
         + ")"
-        + onConflict;
+        + (table.supportsOnConflict() ? onConflict : "");
   }
 
   private String insert(String from) {

@@ -18,6 +18,7 @@ import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresDdl;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresDefinitions;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresForeignKeys;
 import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresTable;
+import io.tenon.connect.jdbc.dialect.postgres.catalog.PostgresViews;
 import io.tenon.connect.jdbc.dialect.postgres.session.CommitStatus;
 import io.tenon.connect.jdbc.dialect.postgres.session.OrphanedSessions;
 import io.tenon.connect.jdbc.dialect.postgres.session.PostgresErrorClassifier;
@@ -63,10 +64,12 @@ public final class PostgresSinkStatements implements SinkStatements {
 
   @Override
   public @Nullable Table describe(Connection connection, TableName name) throws SQLException {
-    PostgresTable table = new PostgresCatalog(connection, temporals, rounding).describe(name);
-    if (table == null) {
+    PostgresCatalog catalog = new PostgresCatalog(connection, temporals, rounding);
+    PostgresTable found = catalog.describe(name);
+    if (found == null) {
       return null;
     }
+    PostgresTable table = new PostgresViews(connection, catalog).withKeys(found);
     tables.put(table.table(), table);
     return table.table();
   }

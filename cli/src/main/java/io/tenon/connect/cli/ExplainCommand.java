@@ -5,6 +5,7 @@ import io.tenon.connect.cli.text.Terminal;
 import io.tenon.connect.cli.text.TextFile;
 import io.tenon.connect.cli.trial.CheckedScript;
 import io.tenon.connect.cli.trial.SelectTrial;
+import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.physical.PhysicalPlan;
@@ -12,6 +13,9 @@ import io.tenon.connect.sql.physical.PlanDescription;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -30,6 +34,12 @@ final class ExplainCommand implements Runnable {
       description = "The statements to explain. Default: all.")
   private List<String> shown = new ArrayList<>();
 
+  @Option(
+      names = "--schema-registry-url",
+      paramLabel = "URL",
+      description = "The registry of sources that list no columns.")
+  private @Nullable String registry;
+
   @Mixin private ConnectorArguments connector = new ConnectorArguments();
 
   ExplainCommand(Terminal terminal) {
@@ -47,7 +57,9 @@ final class ExplainCommand implements Runnable {
           "The Select transform computes each record by itself. It has no shuffle and no store.");
       return;
     }
-    CheckedScript checked = CheckedScript.of(sql, connector.read(arguments), false);
+    Map<String, String> options = connector.read(arguments);
+    Optional.ofNullable(registry).ifPresent(given -> options.put(RegistryOptions.URL, given));
+    CheckedScript checked = CheckedScript.of(sql, options, false, registry != null);
     PhysicalPlan plan = checked.plan();
     List<String> all = plan.logical().sinks().stream().map(PlanNode.SinkNode::statement).toList();
     List<String> names =

@@ -40,7 +40,7 @@ final class SubmitCommand implements Runnable {
   @Option(
       names = "--schema-registry-url",
       paramLabel = "URL",
-      description = "The registry of topics in AVRO.")
+      description = "The schema registry, as the worker reaches it.")
   private @Nullable String registry;
 
   @Mixin private ConnectorArguments connector = new ConnectorArguments();

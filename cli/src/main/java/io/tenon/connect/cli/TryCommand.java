@@ -91,7 +91,7 @@ final class TryCommand implements Callable<Integer> {
   @Option(
       names = "--schema-registry-url",
       paramLabel = "URL",
-      description = "The registry of real topics in AVRO.")
+      description = "The registry of real topics, and of sources that list no columns.")
   private @Nullable String registry;
 
   @Option(
@@ -124,7 +124,9 @@ final class TryCommand implements Callable<Integer> {
     Optional.ofNullable(registry).ifPresent(given -> options.put(RegistryOptions.URL, given));
 
     CheckedScript checked =
-        SelectTrial.accepts(sql) ? null : CheckedScript.of(sql, options, servers != null);
+        SelectTrial.accepts(sql)
+            ? null
+            : CheckedScript.of(sql, options, servers != null, servers != null || registry != null);
     RecordReport report = new RecordReport(sql, terminal.err());
     List<ResultRows> results;
     try (TopicSampler sampler = sampler(options)) {

@@ -147,6 +147,29 @@ class TryScriptTest {
   }
 
   @Test
+  void propertiesOfOtherFormatsDoNotHinderATrial() {
+    tenon.json("s.jsonl", "{'n':1}");
+    String result =
+        "CREATE STREAM r WITH (VALUE_FORMAT='PROTOBUF', VALUE_SCHEMA_FULL_NAME='shop.R') AS SELECT"
+            + " n FROM s";
+
+    assertThat(
+            tenon
+                .attempt(
+                    "CREATE STREAM s (n INT) WITH (VALUE_FORMAT='DELIMITED',"
+                        + " VALUE_DELIMITER='TAB');"
+                        + result,
+                    "-i s.jsonl")
+                .rows())
+        .containsExactly("{'n':1}");
+    assertThat(
+            tenon
+                .attempt("CREATE STREAM s WITH (VALUE_FORMAT='PROTOBUF');" + result, "-i s.jsonl")
+                .error(1))
+        .contains("it lists no value columns; add --schema-registry-url");
+  }
+
+  @Test
   void whatTheRealFormatsCannotHoldIsStillAMistake() {
     assertThat(
             tenon

@@ -1,7 +1,12 @@
 package io.tenon.connect.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.cluster.TopicAdmin;
+import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.failure.Retrier;
 import io.tenon.connect.core.source.NumberedTasksConnector;
 import io.tenon.connect.core.time.Clock;
@@ -79,11 +84,24 @@ public final class SqlConnector extends NumberedTasksConnector {
     return true;
   }
 
-  private static void check(SqlOptions options) {
+  private static void check(SqlOptions submitted) {
+    SqlOptions options = submitted.schemaRequests().isEmpty() ? submitted : withColumns(submitted);
     PhysicalPlan plan = new PhysicalPlan(options.plan());
     FormatCheck.run(plan, options);
     TopicAdmin.check(
         options.client(),
         admin -> new Deployer(options, admin, Clock.SYSTEM).check(plan.logical()));
+  }
+
+  /** Infers the columns that task 0 would, and stores nothing. */
+  private static SqlOptions withColumns(SqlOptions options) {
+    try (TopicAdmin admin = new TopicAdmin(options.client())) {
+      return requireNonNull(
+          new Deployer(options, admin, Clock.SYSTEM).inferColumns(Deployer.Role.REVISER));
+    } catch (OutageException | MisconfigurationException e) {
+      throw e.getCause() instanceof OptionException ofRegistry
+          ? ofRegistry
+          : new OptionException(SqlOptions.SERVERS, String.valueOf(e.getMessage()));
+    }
   }
 }

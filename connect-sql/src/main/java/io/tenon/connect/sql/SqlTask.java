@@ -8,8 +8,6 @@ import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.execution.StatementMetrics;
-import io.tenon.connect.sql.logical.LogicalPlan;
-import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.streams.ScriptSupervisor;
 import java.time.Duration;
 import java.util.HashMap;
@@ -48,12 +46,11 @@ public final class SqlTask extends SourceTask {
   @Override
   public void start(Map<String, String> config) {
     SqlOptions options = SqlOptions.of(config);
-    LogicalPlan plan = options.plan();
+
     int number = TaskConfigs.number(config);
     MetricGroup ofTask = new MetricGroup();
-    for (PlanNode.SinkNode sink : plan.sinks()) {
-      StatementMetrics statement =
-          new StatementMetrics(ofTask.subgroup("statement", sink.statement()));
+    for (String name : options.queryNames()) {
+      StatementMetrics statement = new StatementMetrics(ofTask.subgroup("statement", name));
       statement.group.publish(
           "sql",
           "connector",
@@ -61,13 +58,12 @@ public final class SqlTask extends SourceTask {
           "task",
           Integer.toString(number),
           "statement",
-          sink.statement());
-      metrics.put(sink.statement(), statement);
+          name);
+      metrics.put(name, statement);
     }
     ofTask.publishTo(SourceTaskContext.class, context);
     lastPollEnd = clock.nanoTime();
-    supervisor =
-        new ScriptSupervisor(options, plan, number, Map.copyOf(metrics), this::isPaused, clock);
+    supervisor = new ScriptSupervisor(options, number, Map.copyOf(metrics), this::isPaused, clock);
     supervisor.start();
   }
 

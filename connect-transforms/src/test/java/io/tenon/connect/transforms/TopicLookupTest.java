@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.connect.data.Schema;
@@ -55,6 +56,50 @@ class TopicLookupTest {
     table.put(1, FormatsTest.ENVELOPE);
 
     assertThat(join(table.lookup(), "{'id':1}")).isEqualTo("{'id':1,'total':5}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "shop STRUCT<id INT, till INT>"})
+  void nestedFieldOfTheKeyIsJoinedOnAndItsRowsStayApart(String schema) {
+    table.create(1);
+    table.put("{\"shop\":{\"id\":1,\"till\":1}}", "{'n':10,'at':{'city':'Oslo'}}");
+    table.put("{\"shop\":{\"id\":1,\"till\":2}}", "{'n':20,'at':null}");
+    table.put("{\"shop\":{\"id\":2,\"till\":1}}", "{'n':30,'at':{'city':'Rome'}}");
+    table.put("{\"shop\":{\"id\":2,\"till\":1}}", null);
+    Function<String, TopicLookup<SinkRecord>> on =
+        path ->
+            table.lookup(
+                "key.format=JSON",
+                "key.format.schema=" + schema,
+                "on=id=" + path,
+                "select=n",
+                "into=rows",
+                "multiple.matches=array");
+
+    for (String path : List.of("shop.id", "key.SHOP.id", "`shop`.`id`")) {
+      assertThat(join(on.apply(path), "{'id':1}")).isEqualTo("{'id':1,'rows':[{'n':10},{'n':20}]}");
+    }
+    assertThat(join(on.apply("shop.id"), "{'id':2}")).doesNotContain("30");
+    assertThat(join(on.apply("at.city"), "{'id':'Oslo'}")).contains("[{'n':10}]");
+    assertThatThrownBy(() -> join(on.apply("shop.ib"), "{'id':1}")).hasMessageContaining("shop.ib");
+  }
+
+  @Test
+  void keyThatIsNotReadStillReplacesItsRow() {
+    table.create(1);
+    table.put("a", "7,old");
+    table.put("b", "8,other");
+    table.put("a", "7,new");
+
+    assertThat(
+            join(
+                table.lookup(
+                    "key.format=NONE",
+                    "value.format=DELIMITED",
+                    "value.format.schema=code INT, name STRING",
+                    "on=id=code"),
+                "{'id':7}"))
+        .isEqualTo("{'id':7,'name':'new'}");
   }
 
   @Test

@@ -9,7 +9,6 @@ import io.tenon.connect.converters.avro.write.AvroWriter;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.registry.RegistryOptions;
-import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.time.Clock;
@@ -37,8 +36,7 @@ public final class AvroFormatConverter extends FormatConverter {
   }
 
   @Override
-  public ConfigDef config() {
-    ConfigDef definition = new ConverterDefinition();
+  void define(ConfigDef definition) {
     OptionGroup group = new OptionGroup(definition, "Avro");
     DataOptions.define(
         group,
@@ -46,7 +44,6 @@ public final class AvroFormatConverter extends FormatConverter {
             + " fitted to it.");
     AvroOptions.define(group);
     RegistryOptions.define(definition);
-    return definition;
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.tenon.connect.converters.delimited.DelimitedColumns;
 import io.tenon.connect.converters.delimited.DelimitedReader;
 import io.tenon.connect.converters.delimited.DelimitedWriter;
 import io.tenon.connect.converters.delimited.Delimiter;
-import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.failure.MisconfigurationException;
@@ -31,8 +30,7 @@ public final class DelimitedFormatConverter extends FormatConverter {
   }
 
   @Override
-  public ConfigDef config() {
-    ConfigDef definition = new ConverterDefinition();
+  void define(ConfigDef definition) {
     OptionGroup group = new OptionGroup(definition, "DELIMITED");
     DataOptions.define(
         group,
@@ -40,7 +38,6 @@ public final class DelimitedFormatConverter extends FormatConverter {
             + " needs it. Without it, a Struct is written in the order of its own fields.",
         DelimitedColumns::check);
     Delimiter.define(group);
-    return definition;
   }
 
   @Override

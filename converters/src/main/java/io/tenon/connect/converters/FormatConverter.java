@@ -2,11 +2,15 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tenon.connect.converters.data.WindowAdapter;
+import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.TaskFailure;
+import io.tenon.connect.core.format.KeyWindow;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.data.Schema;
@@ -15,15 +19,21 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
-/** The base class of the converters. It handles tombstones and metrics, and classifies failures. */
+/**
+ * The base class of the converters. It handles tombstones, windows and metrics, and classifies
+ * failures.
+ */
 public abstract class FormatConverter implements Converter, Versioned {
   private final String format;
   private String side = "value";
   private @Nullable ConverterMetrics metrics;
+  private @Nullable WindowAdapter windows;
 
   FormatConverter(String format) {
     this.format = format;
   }
+
+  abstract void define(ConfigDef definition);
 
   abstract void setUp(AbstractConfig config, boolean isKey);
 
@@ -34,10 +44,19 @@ public abstract class FormatConverter implements Converter, Versioned {
       String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value);
 
   /**
-   * Asks the registry for the latest schema of the topic's keys or values, and returns it as the
-   * Connect schema of what would be read. Returns null if there is no registry or no such schema.
+   * Asks the registry for the latest schema of the topic's keys or values, or for the one that the
+   * options choose by id, and returns it as the Connect schema of what would be read. Returns null
+   * if there is no registry or no such schema.
    */
   public abstract @Nullable Schema registeredSchema(String topic);
+
+  @Override
+  public ConfigDef config() {
+    ConfigDef definition = new ConverterDefinition();
+    define(definition);
+    KeyWindow.define(definition);
+    return definition;
+  }
 
   @Override
   public String version() {
@@ -49,6 +68,8 @@ public abstract class FormatConverter implements Converter, Versioned {
     side = isKey ? "key" : "value";
     metrics = ConverterMetrics.of(format);
     setUp(new AbstractConfig(config(), options, false), isKey);
+    KeyWindow window = KeyWindow.of(options, isKey);
+    windows = window == null ? null : new WindowAdapter(window);
   }
 
   @Override
@@ -60,11 +81,19 @@ public abstract class FormatConverter implements Converter, Versioned {
   public synchronized SchemaAndValue toConnectData(
       String topic, @Nullable Headers headers, byte @Nullable [] message) {
     try {
-      SchemaAndValue data = message == null ? SchemaAndValue.NULL : read(topic, headers, message);
+      SchemaAndValue data =
+          message == null ? SchemaAndValue.NULL : readWhole(topic, headers, message);
       requireNonNull(metrics).read.increment();
       return data;
     } catch (RuntimeException e) {
-      throw classify("Reading", topic, e);
+      String advice =
+          message != null && windows == null && side.equals("key")
+              ? WindowAdapter.adviceFor(message)
+              : "";
+      throw classify(
+          "Reading",
+          topic,
+          e instanceof DataException ? new BadRecordException(e.getMessage() + advice) : e);
     }
   }
 
@@ -78,7 +107,10 @@ public abstract class FormatConverter implements Converter, Versioned {
   public synchronized byte @Nullable [] fromConnectData(
       String topic, @Nullable Headers headers, @Nullable Schema schema, @Nullable Object value) {
     try {
-      byte[] message = write(topic, headers, schema, value);
+      byte[] message =
+          windows == null || value == null
+              ? write(topic, headers, schema, value)
+              : windows.write(value, key -> write(topic, headers, key.schema(), key.value()));
       requireNonNull(metrics).written.increment();
       return message;
     } catch (ClassCastException e) {
@@ -89,6 +121,12 @@ public abstract class FormatConverter implements Converter, Versioned {
     } catch (RuntimeException e) {
       throw classify("Writing", topic, e);
     }
+  }
+
+  private SchemaAndValue readWhole(String topic, @Nullable Headers headers, byte[] message) {
+    return windows == null
+        ? read(topic, headers, message)
+        : windows.read(message, key -> read(topic, headers, key));
   }
 
   /**

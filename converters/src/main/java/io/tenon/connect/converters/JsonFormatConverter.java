@@ -6,7 +6,6 @@ import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.json.JsonFormat;
 import io.tenon.connect.converters.registry.RegistryOptions;
-import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -28,8 +27,7 @@ public final class JsonFormatConverter extends FormatConverter {
   }
 
   @Override
-  public ConfigDef config() {
-    ConfigDef definition = new ConverterDefinition();
+  void define(ConfigDef definition) {
     OptionGroup group = new OptionGroup(definition, "JSON");
     DataOptions.define(
         group,
@@ -37,7 +35,6 @@ public final class JsonFormatConverter extends FormatConverter {
             + " lists.");
     JsonFormat.define(group);
     RegistryOptions.define(definition);
-    return definition;
   }
 
   @Override

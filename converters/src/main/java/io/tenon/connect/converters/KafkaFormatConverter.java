@@ -2,7 +2,6 @@ package io.tenon.connect.converters;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -20,10 +19,8 @@ public final class KafkaFormatConverter extends FormatConverter {
   }
 
   @Override
-  public ConfigDef config() {
-    ConfigDef definition = new ConverterDefinition();
+  void define(ConfigDef definition) {
     KafkaFormat.define(new OptionGroup(definition, "KAFKA"));
-    return definition;
   }
 
   @Override

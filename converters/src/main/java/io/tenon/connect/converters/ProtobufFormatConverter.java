@@ -10,7 +10,6 @@ import io.tenon.connect.converters.protobuf.schema.ProtobufSchemaSource;
 import io.tenon.connect.converters.protobuf.write.ProtobufWriter;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.converters.registry.Subjects;
-import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.time.Clock;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -31,8 +30,7 @@ public final class ProtobufFormatConverter extends FormatConverter {
   }
 
   @Override
-  public ConfigDef config() {
-    ConfigDef definition = new ConverterDefinition();
+  void define(ConfigDef definition) {
     OptionGroup group = new OptionGroup(definition, "Protobuf");
     DataOptions.define(
         group,
@@ -40,7 +38,6 @@ public final class ProtobufFormatConverter extends FormatConverter {
             + " fitted to it.");
     ProtobufOptions.define(group);
     RegistryOptions.define(definition);
-    return definition;
   }
 
   @Override

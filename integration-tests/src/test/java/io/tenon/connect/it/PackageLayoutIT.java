@@ -22,7 +22,7 @@ class PackageLayoutIT {
           """
           core.time core.metrics core.config core.concurrent core.progress core.failure core.text
           core.geometry core.value core.vector
-          core.notation core.record core.cdc core.changelog core.stage core.join core.join.cache
+          core.notation core.format core.record core.cdc core.changelog core.stage core.join core.join.cache
           core.cluster core.directory core.source core.table core.store core.version core.worker core.offset
           core.sink.config core.sink.buffer core.sink.evolution core.sink.mapping core.sink.writer
           core.sink.transactional core.sink.watermark core.sink.foreignkey core.sink.append
@@ -35,7 +35,7 @@ class PackageLayoutIT {
 
           sql.tree sql.script sql.parser sql.type sql.eval sql.operator sql.function
           sql.function.time sql.function.builtin sql.udf sql.catalog sql.analyzer
-          sql.plan sql.codec sql.aggregate sql.logical sql.planner
+          sql.plan sql.codec sql.aggregate sql.logical sql.topic sql.planner
           sql.config sql.physical sql.format sql.state sql.execution sql.shuffle sql.time sql.group
           sql.join sql.runtime sql.local sql.deployment sql.query sql.streams sql.rest sql
 

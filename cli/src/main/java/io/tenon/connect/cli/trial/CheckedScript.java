@@ -5,9 +5,11 @@ import io.tenon.connect.cli.text.TextFile;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Validation;
+import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.config.UnsupportedSqlOptions;
 import io.tenon.connect.sql.format.FormatCheck;
+import io.tenon.connect.sql.format.RegisteredTypes;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.logical.TopicRelation;
@@ -17,6 +19,8 @@ import io.tenon.connect.sql.parser.TrialText;
 import io.tenon.connect.sql.physical.PhysicalPlan;
 import io.tenon.connect.sql.planner.ScriptPlanner;
 import io.tenon.connect.sql.script.ScriptStatement;
+import io.tenon.connect.sql.topic.SchemaRequest;
+import io.tenon.connect.sql.topic.SourceInference;
 import io.tenon.connect.sql.tree.SemanticException;
 import java.util.HashMap;
 import java.util.List;
@@ -46,18 +50,22 @@ public record CheckedScript(
    *
    * @param connects whether real topics will be read. If not, the options for that are left out,
    *     since they may name files and classes that only a worker has
+   * @param asksRegistry whether the registry may be asked for the columns of a source
    */
-  public static CheckedScript of(TextFile file, Map<String, String> given, boolean connects) {
+  public static CheckedScript of(
+      TextFile file, Map<String, String> given, boolean connects, boolean asksRegistry) {
     if (file.text().isBlank()) {
       throw file.mistake("the script is empty");
     }
     Map<String, String> config = new HashMap<>(given);
     config.put(SqlOptions.SQL, file.text());
-    if (!connects) {
+    if (!asksRegistry) {
       config
           .keySet()
-          .removeIf(
-              name -> name.matches("(kafka|schema\\.registry|basic\\.auth|bearer\\.auth)\\..*"));
+          .removeIf(name -> name.matches("(schema\\.registry|basic\\.auth|bearer\\.auth)\\..*"));
+    }
+    if (!connects) {
+      config.keySet().removeIf(name -> name.startsWith(SqlOptions.CLIENT_PREFIX));
       config.put(SqlOptions.SERVERS, NO_BROKERS);
     }
     validate(config);
@@ -72,7 +80,9 @@ public record CheckedScript(
     try {
       TrialText text = TrialText.of(file.text());
       List<ScriptStatement> statements =
-          StatementParser.parseTrialScript(text.sql(), options.upperCase());
+          ScriptPlanner.complete(
+              StatementParser.parseTrialScript(text.sql(), options.upperCase()),
+              new SourceInference(request -> registered(request, options), options.upperCase()));
       PhysicalPlan plan = new PhysicalPlan(ScriptPlanner.plan(statements));
       FormatCheck.run(plan, SqlOptions.of(config));
       if (plan.logical().sinks().isEmpty() && plan.logical().insertedRows().isEmpty()) {
@@ -112,6 +122,22 @@ public record CheckedScript(
 
   boolean writes(String topic) {
     return written().stream().anyMatch(relation -> relation.topic().name().equals(topic));
+  }
+
+  private static String registered(SchemaRequest request, SqlOptions options) {
+    if (options.registry().containsKey(RegistryOptions.URL)) {
+      try {
+        return RegisteredTypes.fetch(request, options);
+      } catch (OutageException e) {
+        throw CommandException.failure(String.valueOf(e.getMessage()));
+      }
+    } else if (request.isRequired()) {
+      throw request
+          .source()
+          .location()
+          .semanticError("it lists no " + request.side() + " columns; add --schema-registry-url");
+    }
+    return SchemaRequest.NO_SCHEMA;
   }
 
   private static void validate(Map<String, String> config) {

@@ -1,14 +1,15 @@
 package io.tenon.connect.cli.trial;
 
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.logical.TopicColumn;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.physical.PhysicalPlan;
 import io.tenon.connect.sql.planner.ScriptPlanner;
 import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.script.ScriptStatement.CreateRelation;
 import io.tenon.connect.sql.script.WithProperty;
+import io.tenon.connect.sql.topic.FormatClause;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +24,6 @@ import java.util.stream.Stream;
  * script says, and no result needs a registry. The steps between the topics stay the same.
  */
 final class JsonFormats {
-  private static final Set<String> REPLACED =
-      Set.of("FORMAT", "KEY_FORMAT", "VALUE_FORMAT", "KAFKA_TOPIC", "WRAP_SINGLE_VALUE");
 
   private JsonFormats() {}
 
@@ -58,27 +57,23 @@ final class JsonFormats {
   /** Returns whether writing to the relation's real topic would need a registry. */
   static boolean needsRegistry(TopicRelation relation) {
     return Stream.of(relation.topic().keyFormat(), relation.topic().valueFormat())
-        .anyMatch(format -> format == MessageFormat.AVRO);
+        .anyMatch(format -> format.has(MessageFormat.Trait.REGISTRY));
   }
 
   private static CreateRelation inJson(
       CreateRelation create, TopicRelation relation, String topic) {
     NodeLocation location = create.name().location();
     List<WithProperty> properties = new ArrayList<>(create.properties());
-    properties.removeIf(property -> REPLACED.contains(property.name()));
+    properties.removeIf(
+        property ->
+            property.name().equals("KAFKA_TOPIC")
+                || FormatClause.PROPERTIES.contains(property.name()));
     properties.add(new WithProperty(location, "FORMAT", "JSON"));
     properties.add(new WithProperty(location, "KAFKA_TOPIC", topic));
     if (!relation.topic().wrapsValue()
         && relation.indexesOf(TopicColumn.RecordPart.VALUE).length == 1) {
       properties.add(new WithProperty(location, "WRAP_SINGLE_VALUE", "false"));
     }
-    return new CreateRelation(
-        create.name(),
-        create.kind(),
-        create.onExisting(),
-        create.isReadOnly(),
-        create.columns(),
-        properties,
-        create.query());
+    return create.with(create.columns(), properties);
   }
 }

@@ -15,6 +15,7 @@ import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.sql.analyzer.SelectAnalysis;
 import io.tenon.connect.sql.analyzer.SelectAnalyzer;
@@ -25,6 +26,7 @@ import io.tenon.connect.sql.parser.StatementParser;
 import io.tenon.connect.sql.parser.TrialText;
 import io.tenon.connect.sql.plan.SelectPlan;
 import io.tenon.connect.transforms.format.Format;
+import io.tenon.connect.transforms.format.FormatReader;
 import io.tenon.connect.transforms.format.RawData;
 import io.tenon.connect.transforms.select.SelectExecutor;
 import java.util.ArrayList;
@@ -42,7 +44,7 @@ import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a SELECT that has no CREATE before it as the Select transform does, with that transform's
@@ -57,8 +59,8 @@ public final class SelectTrial {
   private final RecordReport report;
   private final SelectAnalysis analysis;
   private final SelectExecutor executor;
-  private final Converter keys;
-  private final Converter values;
+  private final FormatReader keys;
+  private final FormatReader values;
   private final UnseenColumns unseenColumns;
   private final TrialText text;
   private final List<Map<String, RawJson>> rows = new ArrayList<>();
@@ -126,7 +128,8 @@ public final class SelectTrial {
   }
 
   /** A file is JSON, whatever the format of its topic is. It still takes a declared schema. */
-  private static Converter reader(Map<String, String> options, String option, boolean isSampled) {
+  private static FormatReader reader(
+      Map<String, String> options, String option, boolean isSampled) {
     boolean isKey = option.equals(RawData.KEY_FORMAT);
     Map<String, String> own = new HashMap<>(options);
     own.keySet().removeIf(name -> !name.startsWith(option));
@@ -134,7 +137,7 @@ public final class SelectTrial {
       own.putIfAbsent(option, isKey ? "KAFKA" : "JSON");
       own.putIfAbsent(option + ".retry.timeout.ms", "5000");
       Optional.ofNullable(options.get(RegistryOptions.URL))
-          .filter(url -> "AVRO".equalsIgnoreCase(own.get(option)))
+          .filter(url -> usesRegistry(own.get(option)))
           .ifPresent(url -> own.putIfAbsent(option + "." + RegistryOptions.URL, url));
     } else if (!"JSON".equalsIgnoreCase(own.put(option, "JSON"))) {
       own.keySet().retainAll(Set.of(option, option + "." + DataOptions.SCHEMA));
@@ -142,6 +145,13 @@ public final class SelectTrial {
     ConfigDef definition = new ConfigDef();
     RawData.define(definition);
     return requireNonNull(Format.of(RawData.read(definition, own), option, isKey)).reader();
+  }
+
+  private static boolean usesRegistry(@Nullable String name) {
+    return Stream.of(MessageFormat.values())
+        .anyMatch(
+            format ->
+                format.name().equalsIgnoreCase(name) && format.has(MessageFormat.Trait.REGISTRY));
   }
 
   private List<InputRecord> samples(TrialInputs inputs) {
@@ -191,8 +201,8 @@ public final class SelectTrial {
   }
 
   private SinkRecord parse(TopicRecord record, int number) {
-    SchemaAndValue key = keys.toConnectData(record.topic(), record.headers(), record.key());
-    SchemaAndValue value = values.toConnectData(record.topic(), record.headers(), record.value());
+    SchemaAndValue key = keys.read(record.topic(), record.headers(), record.key());
+    SchemaAndValue value = values.read(record.topic(), record.headers(), record.value());
     if (value.value() != null && !Rows.isRow(value.value())) {
       throw new BadRecordException("the value is not an object, so it has no columns");
     }

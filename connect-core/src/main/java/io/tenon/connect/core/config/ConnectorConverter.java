@@ -1,5 +1,6 @@
 package io.tenon.connect.core.config;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -35,6 +36,18 @@ public record ConnectorConverter(String option, Map<String, String> connector) {
     return TENON_CONVERTER.matcher(type()).matches()
         ? OptionValues.text(connector, option + ".schema")
         : "";
+  }
+
+  /** Returns the options that the connector gives to the converter, without their prefix. */
+  public Map<String, String> options() {
+    Map<String, String> own = new HashMap<>();
+    connector.forEach(
+        (name, value) -> {
+          if (name.startsWith(option + ".")) {
+            own.put(name.substring(option.length() + 1), value);
+          }
+        });
+    return own;
   }
 
   /** Returns whether the converter is known to produce single values, which have no fields. */

@@ -178,9 +178,12 @@ public record JoinOptions(
       if (sides.size() != 2) {
         throw new IllegalArgumentException("expected path=column, found " + item);
       }
+      // The names in a path keep their quotes, for a lookup that can follow one.
+      boolean isPath = QuotedText.split(sides.get(1), '.').size() > 1;
       conditions.add(
           new Condition(
-              FieldPath.parse(sides.get(0)).toString(), QuotedText.unquote(sides.get(1))));
+              FieldPath.parse(sides.get(0)).toString(),
+              isPath ? sides.get(1) : QuotedText.unquote(sides.get(1))));
     }
     if (conditions.isEmpty()) {
       throw new IllegalArgumentException("expected path=column, as in customer_id=id");

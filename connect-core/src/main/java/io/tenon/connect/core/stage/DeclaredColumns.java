@@ -4,6 +4,8 @@ import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.config.ConnectorConverter;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
+import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.format.KeyWindow;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
@@ -45,9 +47,8 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
   /** Returns the columns that a sink connector's converters declare. */
   static @Nullable DeclaredColumns ofSink(Map<String, String> connector) {
     ConnectorConverter keys = ConnectorConverter.ofKeys(connector);
-    return of(
-        parse(ConnectorConverter.ofValues(connector), false),
-        keys.givesNoFields() ? NO_FIELDS : parse(keys, true));
+    Schema key = keys.givesNoFields() ? Schema.OPTIONAL_STRING_SCHEMA : parse(keys, true);
+    return of(parse(ConnectorConverter.ofValues(connector), false), withWindow(key, keys));
   }
 
   /**
@@ -134,6 +135,15 @@ public record DeclaredColumns(Schema row, List<String> untyped, @Nullable Schema
 
   private static List<String> names(Schema struct) {
     return struct.fields().stream().map(Field::name).toList();
+  }
+
+  private static @Nullable Schema withWindow(@Nullable Schema key, ConnectorConverter converter) {
+    try {
+      KeyWindow window = KeyWindow.of(converter.options(), true);
+      return key == null || window == null ? key : window.addedTo(key);
+    } catch (OptionException | BadRecordException reportedByTheConverter) {
+      return null;
+    }
   }
 
   private static @Nullable Schema parse(ConnectorConverter converter, boolean isKey) {

@@ -19,13 +19,19 @@ import io.tenon.connect.sql.logical.ScriptPart;
 import io.tenon.connect.sql.parser.ParsingException;
 import io.tenon.connect.sql.parser.StatementParser;
 import io.tenon.connect.sql.planner.ScriptPlanner;
+import io.tenon.connect.sql.script.ScriptStatement;
+import io.tenon.connect.sql.topic.SchemaRequest;
+import io.tenon.connect.sql.topic.SourceInference;
 import io.tenon.connect.sql.tree.NodeLocation;
 import io.tenon.connect.sql.tree.SemanticException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Type;
@@ -34,7 +40,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options of SqlConnector.
  *
- * @param registry the options that go to the converters of the AVRO format
+ * @param inferred the schemas of the sources that leave their columns out, each under its {@link
+ *     SchemaRequest#storedName}
+ * @param registry the options that go to the converters of the formats that have a registry
  * @param epochUnit the units of the bare numbers in time columns, or empty
  * @param deadLetterTopic null if a bad record fails the task
  */
@@ -42,6 +50,7 @@ import org.jspecify.annotations.Nullable;
 public record SqlOptions(
     String connector,
     String script,
+    Map<String, String> inferred,
     boolean upperCase,
     ClientOptions client,
     Map<String, String> registry,
@@ -171,6 +180,7 @@ public record SqlOptions(
         TaskConfigs.connectorName(options),
         // The parsed option is trimmed, which would shift the lines that errors name.
         requireNonNull(options.get(SQL)),
+        Map.of(),
         OptionGroup.chosen(config, IDENTIFIER_CASE, IdentifierCase.class) == IdentifierCase.UPPER,
         ClientOptions.of(config, SERVERS, CLIENT_PREFIX),
         registry,
@@ -187,6 +197,45 @@ public record SqlOptions(
         Retrier.Policy.of(config));
   }
 
+  /** Returns the same options with the schemas that answer {@link #schemaRequests}. */
+  public SqlOptions withInferred(Map<String, String> schemas) {
+    return new SqlOptions(
+        connector,
+        script,
+        schemas,
+        upperCase,
+        client,
+        registry,
+        epochUnit,
+        emitInterval,
+        deadLetterTopic,
+        deadLetterReplicas,
+        lateTopic,
+        idleTimeout,
+        closesIdleWindows,
+        stateDirectory,
+        memoryBytes,
+        standbyReplicas,
+        retry);
+  }
+
+  /** Returns the registered schemas that {@link #plan} needs. Throws {@link OptionException}. */
+  public List<SchemaRequest> schemaRequests() {
+    List<SchemaRequest> requests = new ArrayList<>();
+    Function<SchemaRequest, String> recorder =
+        request -> {
+          requests.add(request);
+          return SchemaRequest.NO_SCHEMA;
+        };
+    withStatements(all -> ScriptPlanner.complete(all, new SourceInference(recorder, upperCase)));
+    return requests;
+  }
+
+  /** Returns the names of the statements that have a query. Throws {@link OptionException}. */
+  public List<String> queryNames() {
+    return withStatements(ScriptPlanner::queryNames);
+  }
+
   /** Parses and plans the script. Throws {@link OptionException}. */
   public LogicalPlan plan() {
     return plan(null);
@@ -194,13 +243,22 @@ public record SqlOptions(
 
   /** Does the same for a part of the script, or for all of it if that is null. */
   public LogicalPlan plan(@Nullable ScriptPart part) {
+    SourceInference inference =
+        new SourceInference(
+            request -> inferred.getOrDefault(request.storedName(), SchemaRequest.NO_SCHEMA),
+            upperCase);
+    LogicalPlan plan =
+        withStatements(all -> ScriptPlanner.plan(ScriptPlanner.complete(all, inference), part));
+    if (plan.sinks().isEmpty() && plan.insertedRows().isEmpty()) {
+      throw new OptionException(
+          SQL, "the script computes nothing; add a CREATE STREAM or CREATE TABLE with AS SELECT");
+    }
+    return plan;
+  }
+
+  private <T> T withStatements(Function<List<ScriptStatement>, T> work) {
     try {
-      LogicalPlan plan = ScriptPlanner.plan(StatementParser.parseScript(script, upperCase), part);
-      if (plan.sinks().isEmpty() && plan.insertedRows().isEmpty()) {
-        throw new OptionException(
-            SQL, "the script computes nothing; add a CREATE STREAM or CREATE TABLE with AS SELECT");
-      }
-      return plan;
+      return work.apply(StatementParser.parseScript(script, upperCase));
     } catch (ParsingException | SemanticException e) {
       throw new OptionException(SQL, String.valueOf(e.getMessage()));
     }

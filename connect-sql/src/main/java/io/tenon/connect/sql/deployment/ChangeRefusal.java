@@ -89,7 +89,9 @@ final class ChangeRefusal {
       case "filter", "select", "explode" ->
           "a WHERE, a HAVING or a select list has changed whose former rows an aggregate or a join"
               + " has stored, and could no longer retract or find by their key";
-      case "write" -> "its topic, its formats or its key have changed";
+      case "write" ->
+          "its topic, its formats or its key have changed, or the columns of a format that names no"
+              + " fields";
       default -> "a join has changed, or the columns that the script takes from it";
     };
   }

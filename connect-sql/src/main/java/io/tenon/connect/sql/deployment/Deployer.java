@@ -8,8 +8,10 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.sql.config.SqlOptions;
+import io.tenon.connect.sql.format.RegisteredTypes;
 import io.tenon.connect.sql.logical.LogicalPlan;
 import io.tenon.connect.sql.physical.PhysicalPlan;
+import io.tenon.connect.sql.topic.SchemaRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +59,26 @@ public final class Deployer {
     internalTopics = new InternalTopics(options, names, admin);
   }
 
+  /**
+   * Returns the options with the schemas of the sources that leave their columns out. A schema that
+   * is stored with the plan is never asked for again, so every task has the same columns, whatever
+   * versions the subject has gained. A follower gets null until task 0 has stored them all.
+   */
+  public @Nullable SqlOptions inferColumns(Role role) {
+    List<SchemaRequest> requests = options.schemaRequests();
+    Map<String, String> stored = requests.isEmpty() ? Map.of() : storedPlan().inferred();
+    Map<String, String> schemas = new TreeMap<>();
+    for (SchemaRequest request : requests) {
+      String schema = stored.get(request.storedName());
+      if (schema == null && role == Role.FOLLOWER) {
+        return null;
+      }
+      schemas.put(
+          request.storedName(), schema == null ? RegisteredTypes.fetch(request, options) : schema);
+    }
+    return options.withInferred(schemas);
+  }
+
   /** Checks a script at its submission, and changes nothing. Throws {@link OptionException}. */
   public void check(LogicalPlan script) {
     ScriptTopics topics = new ScriptTopics(options, script, admin);
@@ -74,6 +96,9 @@ public final class Deployer {
     ScriptTopics topics = new ScriptTopics(options, script, admin);
     topics.requireSources();
     StoredPlan stored = storedPlan();
+    if (hasOtherColumns(stored)) {
+      return null;
+    }
     ScriptChange change = new ScriptChange(options, script, stored, topics::isWhole);
     if (change.isRevision() && role == Role.FOLLOWER) {
       return null;
@@ -156,16 +181,31 @@ public final class Deployer {
     return true;
   }
 
+  /** The plan may have been stored anew since {@link #inferColumns} read it. */
+  private boolean hasOtherColumns(StoredPlan stored) {
+    return options.inferred().entrySet().stream()
+        .anyMatch(
+            own ->
+                !stored
+                    .inferred()
+                    .getOrDefault(own.getKey(), own.getValue())
+                    .equals(own.getValue()));
+  }
+
   private StoredPlan store(
       StoredPlan stored,
       boolean isRevision,
       List<StoredApplication> applications,
       ScriptTopics topics) {
     StoredPlan next =
-        stored.with(
-            stored.revision() + (isRevision ? 1 : 0),
-            applications,
-            isRevision ? admin.findAll(stored.obsoleteTopics()).keySet() : stored.obsoleteTopics());
+        stored
+            .with(
+                stored.revision() + (isRevision ? 1 : 0),
+                applications,
+                isRevision
+                    ? admin.findAll(stored.obsoleteTopics()).keySet()
+                    : stored.obsoleteTopics())
+            .withInferred(options.inferred());
     if (!next.equals(stored)) {
       planTopic.create();
       topics.existing(planTopic.name());

@@ -13,7 +13,6 @@ import io.tenon.connect.sql.logical.PlanNode.SinkNode;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.logical.ScriptPart;
 import io.tenon.connect.sql.logical.TopicColumn;
-import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.logical.WindowedKey;
 import io.tenon.connect.sql.physical.PhysicalPlan;
@@ -223,7 +222,7 @@ final class EarlierResults {
             : window.isSession()
                 ? ", WINDOW_TYPE='SESSION'"
                 : ", WINDOW_TYPE='TUMBLING', WINDOW_SIZE='" + window.sizeMs() + " MILLISECONDS'";
-    return "CREATE SOURCE %s `%s_topic` (%s) WITH (KAFKA_TOPIC='%s', KEY_FORMAT='%s', VALUE_FORMAT='%s'%s%s);"
+    return "CREATE SOURCE %s `%s_topic` (%s) WITH (KAFKA_TOPIC='%s', %s, %s%s%s);"
         .formatted(
             relation.isTable() ? "TABLE" : "STREAM",
             relation.name(),
@@ -237,10 +236,9 @@ final class EarlierResults {
                             + (column.part() == TopicColumn.RecordPart.KEY ? key : ""))
                 .collect(joining(", ")),
             relation.topic().name(),
-            relation.topic().keyFormat(),
-            relation.topic().valueFormat(),
-            relation.topic().wrapsValue()
-                    || relation.topic().valueFormat() == TopicProperties.MessageFormat.KAFKA
+            relation.topic().key().declaration("KEY"),
+            relation.topic().value().declaration("VALUE"),
+            relation.topic().wrapsValue() || !relation.topic().valueFormat().holdsRows()
                 ? ""
                 : ", WRAP_SINGLE_VALUE=false",
             windowType);

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.deployment.StoredApplication.StoredStatement;
 import io.tenon.connect.sql.physical.PlanHistory;
 import java.io.IOException;
@@ -22,19 +24,21 @@ import java.util.TreeSet;
  * @param lastApplication the highest number that an application has had
  * @param obsoleteTopics the internal topics of removed statements, which may still have to be
  *     deleted
+ * @param inferred the schemas from which sources have their columns, as in {@link SqlOptions}
  */
 record StoredPlan(
     int version,
     int revision,
     int lastApplication,
     List<StoredApplication> applications,
-    Set<String> obsoleteTopics) {
-  private static final int VERSION = 2;
+    Set<String> obsoleteTopics,
+    Map<String, String> inferred) {
+  private static final int VERSION = 3;
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
   /** The plan of a connector that has never run. Its first script makes revision 0. */
-  static final StoredPlan NONE = new StoredPlan(VERSION, -1, 0, List.of(), Set.of());
+  static final StoredPlan NONE = new StoredPlan(VERSION, -1, 0, List.of(), Set.of(), Map.of());
 
   /** Version 1 has one application, and one text for each statement. */
   private record Version1(
@@ -60,7 +64,7 @@ record StoredPlan(
               firstEnds,
               internalTopics,
               resultTables);
-      return new StoredPlan(VERSION, 0, 1, List.of(only), Set.of());
+      return new StoredPlan(VERSION, 0, 1, List.of(only), Set.of(), Map.of());
     }
   }
 
@@ -69,6 +73,11 @@ record StoredPlan(
       JsonNode tree = JSON.readTree(json);
       return switch (tree.path("version").asInt()) {
         case 1 -> JSON.treeToValue(tree, Version1.class).migrate();
+        case 2 -> {
+          // In version 2, every source lists its columns.
+          ((ObjectNode) tree).put("version", VERSION).putObject("inferred");
+          yield JSON.treeToValue(tree, StoredPlan.class);
+        }
         case VERSION -> JSON.treeToValue(tree, StoredPlan.class);
         default ->
             throw new MisconfigurationException(
@@ -96,6 +105,12 @@ record StoredPlan(
         newRevision,
         next.stream().mapToInt(StoredApplication::number).reduce(lastApplication, Math::max),
         next,
-        obsolete);
+        obsolete,
+        inferred);
+  }
+
+  StoredPlan withInferred(Map<String, String> schemas) {
+    return new StoredPlan(
+        version, revision, lastApplication, applications, obsoleteTopics, schemas);
   }
 }

@@ -1,36 +1,32 @@
 package io.tenon.connect.sql.format;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import io.tenon.connect.converters.AvroFormatConverter;
-import io.tenon.connect.converters.JsonFormatConverter;
-import io.tenon.connect.converters.KafkaFormatConverter;
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.registry.RegistryOptions;
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionValues;
+import io.tenon.connect.core.format.MessageFormat;
+import io.tenon.connect.core.format.MessageFormat.Trait;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.EpochUnit;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.eval.DeclaredTypes;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
+import io.tenon.connect.sql.logical.TopicFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
+import io.tenon.connect.sql.tree.NodeLocation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.storage.Converter;
 
 /** Creates the converters for the keys or the values of one stream or table. */
 final class ConverterFactory {
-  private static final String AVRO_NAMESPACE = "io.confluent.ksql.avro_schemas.";
 
   final MessageFormat format;
+  private final TopicFormat stated;
   private final TopicRelation relation;
   private final boolean isKey;
   private final SqlOptions options;
@@ -39,7 +35,8 @@ final class ConverterFactory {
     this.relation = relation;
     this.isKey = isKey;
     this.options = options;
-    format = isKey ? relation.topic().keyFormat() : relation.topic().valueFormat();
+    stated = isKey ? relation.topic().key() : relation.topic().value();
+    format = stated.format();
   }
 
   /**
@@ -53,6 +50,26 @@ final class ConverterFactory {
     String struct = DeclaredTypes.notation(row.build());
     // A list of columns cannot be empty, and a STRUCT can.
     return columns.length == 0 ? struct : struct.substring("STRUCT<".length(), struct.length() - 1);
+  }
+
+  /** Returns whether a key of this many columns is a row, and not a bare value. */
+  boolean wrapsKey(int columns) {
+    return columns > 1 || !format.has(Trait.BARE);
+  }
+
+  /** Returns the options of every converter of a format, which the caller may add to. */
+  static Map<String, String> settings(
+      TopicFormat stated, NodeLocation location, SqlOptions options) {
+    Map<String, String> settings = new HashMap<>();
+    if (stated.format().has(Trait.REGISTRY)) {
+      if (OptionValues.text(options.registry(), RegistryOptions.URL).isEmpty()) {
+        throw SqlOptions.mistake(
+            location, "its format is " + stated.format() + ", so set " + RegistryOptions.URL);
+      }
+      settings.putAll(options.registry());
+    }
+    settings.putAll(stated.converterOptions());
+    return settings;
   }
 
   /** Returns a converter that gives each message with its own schema, or with none. */
@@ -81,15 +98,16 @@ final class ConverterFactory {
   }
 
   /**
-   * Throws {@link OptionException} if Avro cannot hold the columns. A converter with a registry
-   * finds that out only at its first record, and one without does so at once.
+   * Throws {@link OptionException} if the format cannot hold the columns. A converter with a
+   * registry finds that out only at its first record, and one without does so at once.
    */
   void checkWritable(int[] columns, boolean wrapped) {
-    if (format != MessageFormat.AVRO) {
+    if (!format.has(Trait.REGISTRY)) {
       return;
     }
     try {
-      new AvroFormatConverter()
+      format
+          .newConverter()
           .configure(
               Map.of(DataOptions.SCHEMA, notation(columns), DataOptions.WRAP, wrapped), isKey);
     } catch (OptionException e) {
@@ -128,22 +146,14 @@ final class ConverterFactory {
   }
 
   private Converter create(Map<String, String> own) {
-    Map<String, String> settings = new HashMap<>(own);
-    Converter converter =
-        switch (format) {
-          case KAFKA -> new KafkaFormatConverter();
-          case JSON -> new JsonFormatConverter();
-          case AVRO -> new AvroFormatConverter();
-          case NONE -> throw new IllegalStateException("the NONE format has no converter");
-        };
-    if (format == MessageFormat.AVRO) {
-      if (OptionValues.text(options.registry(), RegistryOptions.URL).isEmpty()) {
-        throw SqlOptions.mistake(
-            relation.location(), "its format is AVRO, so set " + RegistryOptions.URL);
-      }
-      settings.putAll(options.registry());
-      settings.put("avro.record.name", avroRecordName());
+    Map<String, String> settings = new HashMap<>();
+    String schemaName = format.defaultSchemaName(relation.name(), isKey);
+    if (schemaName != null) {
+      settings.putAll(format.options(MessageFormat.FULL_NAME, schemaName));
     }
+    settings.putAll(settings(stated, relation.location(), options));
+    settings.putAll(own);
+    Converter converter = format.newConverter();
     try {
       converter.configure(settings, isKey);
     } catch (org.apache.kafka.common.config.ConfigException e) {
@@ -152,19 +162,5 @@ final class ConverterFactory {
           "its " + (isKey ? "key" : "value") + " cannot be " + format + ": " + e.getMessage());
     }
     return converter;
-  }
-
-  /** The default names are those that ksqlDB registers. */
-  private String avroRecordName() {
-    String stated = isKey ? relation.topic().keySchemaName() : relation.topic().valueSchemaName();
-    if (stated != null || !isKey) {
-      return requireNonNullElse(stated, AVRO_NAMESPACE + "KsqlDataSourceSchema");
-    }
-    String words =
-        Stream.of(relation.name().toLowerCase(Locale.ROOT).split("[^a-z0-9]+"))
-            .filter(word -> !word.isEmpty())
-            .map(word -> Character.toUpperCase(word.charAt(0)) + word.substring(1))
-            .collect(joining());
-    return AVRO_NAMESPACE + words.replaceFirst("^(?=\\d)", "_") + "Key";
   }
 }

@@ -3,12 +3,13 @@ package io.tenon.connect.sql.format;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.format.MessageFormat;
+import io.tenon.connect.core.format.MessageFormat.Trait;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.logical.TopicColumn;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.type.DataType;
 import io.tenon.connect.sql.type.TypeKind;
@@ -35,6 +36,9 @@ final class MessageKeyReader {
   /** The type of a key that is one whole number in JSON, or else null. */
   private final @Nullable TypeKind wholeNumber;
 
+  /** Whether the last key was a bare value. The next is tried as one first, which is faster. */
+  private boolean wasBare;
+
   /** What is needed only to read one column from a key that may be an object. */
   private record SingleColumn(
       TopicColumn column,
@@ -50,16 +54,15 @@ final class MessageKeyReader {
     String unknownFields = relation.isTable() || columns.length == 1 ? "fail" : "ignore";
     reader =
         new MessageColumnReader(
-            converters.ofColumns(columns, columns.length > 1, "unknown.fields", unknownFields),
+            converters.ofColumns(
+                columns, converters.wrapsKey(columns.length), "unknown.fields", unknownFields),
             columns);
     TopicColumn first = relation.column(columns[0]);
     TypeKind kind = DataType.of(first.type()).kind();
     wholeNumber =
         columns.length == 1 && format == MessageFormat.JSON && kind.isWhole() ? kind : null;
     single =
-        columns.length > 1
-                || format == MessageFormat.KAFKA
-                || DataType.of(first.type()).kind().isNested()
+        columns.length > 1 || !format.namesFields() || DataType.of(first.type()).kind().isNested()
             ? null
             : new SingleColumn(
                 first,
@@ -82,7 +85,7 @@ final class MessageKeyReader {
       return false;
     } else if (wholeNumber != null && readDigits(key, row)) {
       return true;
-    } else if (single != null && (format == MessageFormat.AVRO || startsAsObject(key))) {
+    } else if (single != null && (format.has(Trait.REGISTRY) || startsAsObject(key))) {
       readSingle(single, record, key, row);
     } else {
       reader.read(record, key, row);
@@ -101,7 +104,7 @@ final class MessageKeyReader {
       throw new BadRecordException(
           "the change event has no key; give its table a primary key, or set Debezium's"
               + " message.key.columns");
-    } else if (format == MessageFormat.KAFKA
+    } else if (!format.namesFields()
         && key.length > 2
         && key[0] == '{'
         && key[1] == '"'
@@ -132,14 +135,16 @@ final class MessageKeyReader {
 
   private void readSingle(
       SingleColumn single, TopicRecord record, byte[] key, @Nullable Object[] row) {
+    if (wasBare && readBare(single, untyped(single, record, key), row)) {
+      return;
+    }
     try {
       single.wrapped.read(record, key, row);
     } catch (BadRecordException notWrapped) {
-      SchemaAndValue content = single.untyped.toConnectData(record.topic(), record.headers(), key);
+      SchemaAndValue content = untyped(single, record, key);
       Object value = content.value();
-      if (!Rows.isRow(value)) {
-        // It is a bare value in Avro, or in the envelope of Kafka's JSON converter.
-        row[columns[0]] = value == null ? null : single.projector.apply(content.schema(), value);
+      if (readBare(single, content, row)) {
+        return;
       } else if (single.column.type().type() == Schema.Type.STRING && content.schema() == null) {
         reader.read(record, key, row);
       } else {
@@ -151,6 +156,20 @@ final class MessageKeyReader {
                 + "; declare a key column of the right name and type for each field");
       }
     }
+  }
+
+  /** Reads a bare value in a registry's format, or in the envelope of Kafka's JSON converter. */
+  private boolean readBare(SingleColumn single, SchemaAndValue content, @Nullable Object[] row) {
+    Object value = content.value();
+    wasBare = !Rows.isRow(value);
+    if (wasBare) {
+      row[columns[0]] = value == null ? null : single.projector.apply(content.schema(), value);
+    }
+    return wasBare;
+  }
+
+  private static SchemaAndValue untyped(SingleColumn single, TopicRecord record, byte[] key) {
+    return single.untyped.toConnectData(record.topic(), record.headers(), key);
   }
 
   private static boolean startsAsObject(byte[] json) {

@@ -58,11 +58,11 @@ public final class ResultEncoder {
     window = relation.topic().window();
     int[] keyColumns = relation.indexesOf(RecordPart.KEY);
     int[] valueColumns = relation.indexesOf(RecordPart.VALUE);
+    ConverterFactory ofKeys = new ConverterFactory(relation, true, options);
     keys =
         keyColumns.length == 0
             ? null
-            : writer(
-                new ConverterFactory(relation, true, options), keyColumns, keyColumns.length > 1);
+            : writer(ofKeys, keyColumns, ofKeys.wrapsKey(keyColumns.length));
     values =
         valueColumns.length == 0 && !relation.topic().wrapsValue()
             ? null

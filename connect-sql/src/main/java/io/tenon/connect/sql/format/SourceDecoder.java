@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.format.MessageFormat.Trait;
 import io.tenon.connect.core.record.StructShape;
 import io.tenon.connect.sql.codec.BinaryOutput;
 import io.tenon.connect.sql.config.SqlOptions;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.logical.WindowedKey;
 import java.util.BitSet;
@@ -24,8 +24,8 @@ import org.apache.kafka.connect.storage.Converter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the records of one stream or table as rows. It parses only the columns that are needed.
- * Throws {@link BadRecordException}. Not thread-safe.
+ * Reads the records of one stream or table as rows. Where messages name their fields, it parses
+ * only the columns that are needed. Throws {@link BadRecordException}. Not thread-safe.
  */
 public final class SourceDecoder {
   private final TopicRelation relation;
@@ -62,19 +62,20 @@ public final class SourceDecoder {
             ? new MessageKeyReader(relation, options)
             : null;
     boolean wrapped = relation.topic().wrapsValue();
+    boolean byName = wrapped && relation.topic().valueFormat().namesFields();
     int[] columns =
         IntStream.of(relation.indexesOf(RecordPart.VALUE))
-            .filter(i -> !wrapped || needed.get(i))
+            .filter(i -> !byName || needed.get(i))
             .toArray();
     ConverterFactory converters = new ConverterFactory(relation, false, options);
     values =
-        !wrapped && columns.length == 0
+        !byName && columns.length == 0
             ? null
             : new MessageColumnReader(converters.ofColumns(columns, wrapped), columns);
     // A table that declares the columns of an event is meant to hold whole events.
     boolean unwraps =
         relation.isTable()
-            && wrapped
+            && byName
             && !Envelope.fitsColumns(relation.columns().stream().map(TopicColumn::name).toList());
     events =
         unwraps
@@ -141,7 +142,7 @@ public final class SourceDecoder {
 
   /** Plain JSON rarely holds the name {@code op}, and so is parsed only once. */
   private boolean mayBeEvent(byte[] message) {
-    if (relation.topic().valueFormat() != MessageFormat.JSON) {
+    if (!relation.topic().valueFormat().has(Trait.JSON_TEXT)) {
       return true;
     }
     for (int i = 2; i + 1 < message.length; i++) {

@@ -2,6 +2,7 @@ package io.tenon.connect.sql.physical;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.sql.analyzer.ExpressionTrees;
 import io.tenon.connect.sql.eval.DeclaredTypes;
 import io.tenon.connect.sql.logical.ExpressionText;
@@ -13,6 +14,7 @@ import io.tenon.connect.sql.logical.PlanNode.ScanNode;
 import io.tenon.connect.sql.logical.PlanNode.SinkNode;
 import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.logical.TopicColumn;
+import io.tenon.connect.sql.logical.TopicFormat;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.logical.WindowSpec;
@@ -27,7 +29,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -120,7 +121,9 @@ public final class PlanText {
     } else if (step instanceof ScanNode scan) {
       return "read " + scan.relation().topic().name() + start(scan);
     } else if (step instanceof SinkNode sink) {
-      return "write " + (sink.isTable() ? keyOf(sink.relation()) : sink.relation().topic().name());
+      return "write "
+          + (sink.isTable() ? keyOf(sink.relation()) : sink.relation().topic().name())
+          + positionsOf(sink.relation());
     } else if (step instanceof AggregateNode
         || (feedsState && step instanceof PlanNode.EventTimeNode)) {
       return describe(step, needed);
@@ -181,7 +184,28 @@ public final class PlanText {
             .filter(column -> column.part() == TopicColumn.RecordPart.KEY)
             .map(column -> column.name() + " " + DeclaredTypes.notation(column.type()))
             .collect(joining(", ", " keyed by ", ""))
-        + (table.topic().keySchemaName() == null ? "" : " named " + table.topic().keySchemaName());
+        + schemaOf(table.topic().key());
+  }
+
+  private static String schemaOf(TopicFormat format) {
+    String name = format.properties().get(MessageFormat.FULL_NAME);
+    String id = format.properties().get(MessageFormat.SCHEMA_ID);
+    return (name == null ? "" : " named " + name) + (id == null ? "" : " of schema " + id);
+  }
+
+  /** Where messages name no fields, a reader could not tell a topic's old columns from its new. */
+  private static String positionsOf(TopicRelation result) {
+    return result.topic().valueFormat().has(MessageFormat.Trait.POSITIONAL)
+        ? IntStream.of(result.indexesOf(TopicColumn.RecordPart.VALUE))
+            .mapToObj(i -> column(result, i))
+            .collect(joining(", ", " in " + format(result.topic().value()) + " order (", ")"))
+        : "";
+  }
+
+  private static String format(TopicFormat format) {
+    return format.encoding().entrySet().stream()
+        .map(property -> "," + property.getKey() + "=" + property.getValue())
+        .collect(joining("", format.format().name(), ""));
   }
 
   /** A join stores the columns that any statement needs of it. */
@@ -275,10 +299,8 @@ public final class PlanText {
                 column ->
                     column.name() + (column.part() == TopicColumn.RecordPart.KEY ? " KEY" : ""))
             .collect(joining(", ", " (", ")"))
-        + Stream.of(result.topic().keySchemaName(), result.topic().valueSchemaName())
-            .filter(Objects::nonNull)
-            .map(name -> " named " + name)
-            .collect(joining());
+        + schemaOf(result.topic().key())
+        + schemaOf(result.topic().value());
   }
 
   /** Gives the types of the columns too, since an accumulator's bytes depend on them. */
@@ -295,9 +317,9 @@ public final class PlanText {
     TopicProperties topic = relation.topic();
     return (topic.name()
             + " as "
-            + topic.keyFormat()
+            + format(topic.key())
             + "/"
-            + topic.valueFormat()
+            + format(topic.value())
             + (topic.wrapsValue() ? "" : " unwrapped")
             + (topic.window() == null ? "" : " windowed by " + topic.window().sizeMs()))
         + (columns.isEmpty()

@@ -1,5 +1,7 @@
 package io.tenon.connect.sql.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -56,6 +58,7 @@ final class ScriptDescriber {
       }
       options = SqlOptions.of(config);
     }
+    options = withColumns(options);
     LogicalPlan script = options.plan();
     TaskReports reports = new TaskReports(request, status, workers, clock);
     ObjectNode json = JsonNodeFactory.instance.objectNode();
@@ -81,6 +84,19 @@ final class ScriptDescriber {
       relations.add(entry);
     }
     return json.toString();
+  }
+
+  /** The options of a task that has run have their columns already. */
+  private SqlOptions withColumns(SqlOptions options) {
+    if (!options.inferred().isEmpty() || options.schemaRequests().isEmpty()) {
+      return options;
+    }
+    try (TopicAdmin admin = new TopicAdmin(options.client())) {
+      return requireNonNull(
+          new Deployer(options, admin, clock).inferColumns(Deployer.Role.REVISER));
+    } catch (ConnectException | OptionException e) {
+      throw RequestException.unavailable(e.getMessage());
+    }
   }
 
   private static ObjectNode declaration(TopicRelation relation) {

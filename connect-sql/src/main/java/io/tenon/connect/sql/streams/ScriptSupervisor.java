@@ -59,13 +59,17 @@ public final class ScriptSupervisor {
    */
   private static final Duration CHECK_VALIDITY = Duration.ofSeconds(8);
 
-  private final SqlOptions options;
-  private final LogicalPlan script;
   private final int taskNumber;
   private final Map<String, StatementMetrics> metrics;
   private final BooleanSupplier isPaused;
   private final Clock clock;
   private final Retrier restarts;
+
+  /** These two are replaced before each run, once the columns of the sources are known. */
+  private volatile SqlOptions options;
+
+  private volatile @Nullable LogicalPlan script;
+
   private volatile @Nullable Throwable failure;
   private volatile long checkedAt;
   private volatile @Nullable String outage;
@@ -88,13 +92,12 @@ public final class ScriptSupervisor {
 
   public ScriptSupervisor(
       SqlOptions options,
-      LogicalPlan script,
       int taskNumber,
       Map<String, StatementMetrics> metrics,
       BooleanSupplier isPaused,
       Clock clock) {
     this.options = options;
-    this.script = script;
+
     this.taskNumber = taskNumber;
     this.metrics = metrics;
     this.isPaused = isPaused;
@@ -112,8 +115,9 @@ public final class ScriptSupervisor {
     return options;
   }
 
+  /** Returns the plan of a task that has had {@linkplain #currentRuns runs}. */
   public LogicalPlan script() {
-    return script;
+    return requireNonNull(script);
   }
 
   public int taskNumber() {
@@ -178,8 +182,8 @@ public final class ScriptSupervisor {
 
   /** Returns once the script has been changed, and otherwise only by throwing. */
   private void runOnce(TopicAdmin admin, StateMemory memory) throws InterruptedException {
+    Deployment deployment = deploy(admin);
     Deployer deployer = new Deployer(options, admin, clock);
-    Deployment deployment = deploy(deployer);
     if (deployment.applications().isEmpty()) {
       new CountDownLatch(1).await();
     }
@@ -250,12 +254,23 @@ public final class ScriptSupervisor {
     return clock.nanoTime() - checkedAt <= CHECK_VALIDITY.toNanos();
   }
 
-  private Deployment deploy(Deployer deployer) {
+  private @Nullable Deployment tryToDeploy(TopicAdmin admin) {
+    SqlOptions complete = new Deployer(options, admin, clock).inferColumns(role);
+    if (complete == null) {
+      return null;
+    } else if (script == null || !complete.inferred().equals(options.inferred())) {
+      script = complete.plan();
+      options = complete;
+    }
+    return new Deployer(complete, admin, clock).deploy(script(), role);
+  }
+
+  private Deployment deploy(TopicAdmin admin) {
     Timer patience = new Timer(clock);
     patience.dueIn(Duration.ofSeconds(30));
     while (true) {
       checkedAt = clock.nanoTime();
-      Deployment deployment = deployer.deploy(script, role);
+      Deployment deployment = tryToDeploy(admin);
       if (deployment != null) {
         role = Deployer.Role.FOLLOWER;
         return deployment;

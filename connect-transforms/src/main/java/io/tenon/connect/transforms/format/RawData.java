@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -32,11 +33,14 @@ public final class RawData {
    * The converters of the keys or of the values. The header is null unless the format uses a
    * registry.
    */
-  private record Serde(Converter reader, Converter writer, @Nullable SchemaIdHeader header) {
+  private record Serde(
+      FormatReader reader,
+      Function<@Nullable Schema, Converter> writers,
+      @Nullable SchemaIdHeader header) {
     static @Nullable Serde of(@Nullable Format format) {
       return format == null
           ? null
-          : new Serde(format.reader(), format.writer(), format.schemaIdHeader());
+          : new Serde(format.reader(), format.writers(), format.schemaIdHeader());
     }
   }
 
@@ -118,7 +122,7 @@ public final class RawData {
     if (serde == null || data == null || !isRaw(data)) {
       return new SchemaAndValue(schema, data);
     }
-    return serde.reader.toConnectData(
+    return serde.reader.read(
         record.topic(),
         serde.header == null ? null : serde.header.of(record),
         data instanceof String text ? WireValues.utf8(text) : WireValues.bytes(data));
@@ -129,7 +133,8 @@ public final class RawData {
     if (serde == null || data.value() == null) {
       return data;
     }
-    byte[] bytes = serde.writer.fromConnectData(topic, data.schema(), data.value());
+    byte[] bytes =
+        serde.writers.apply(data.schema()).fromConnectData(topic, data.schema(), data.value());
     return original instanceof String && bytes != null
         ? new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, WireValues.text(bytes, 0, bytes.length))
         : new SchemaAndValue(Schema.OPTIONAL_BYTES_SCHEMA, bytes);

@@ -2,11 +2,13 @@ package io.tenon.connect.transforms.query;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.transforms.format.Format;
+import io.tenon.connect.transforms.format.FormatReader;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,15 +19,14 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.source.SourceRecord;
-import org.apache.kafka.connect.storage.Converter;
 
 /** Converts consumed records to Connect records. Only the source's thread uses it. */
 final class RecordDecoder {
   private static final Coercion TEXT = Scalars.TEXT.from(null);
 
   private final StreamOptions options;
-  private final Converter keys;
-  private final Converter values;
+  private final FormatReader keys;
+  private final FormatReader values;
 
   /**
    * The headers that name the schemas of the consumed bytes. They are dropped, since they would
@@ -38,7 +39,7 @@ final class RecordDecoder {
     keys = options.keys().reader();
     values = options.values().reader();
     Stream.of(options.keys(), options.values())
-        .filter(format -> format.name() != Format.Name.KAFKA)
+        .filter(format -> format.name() != MessageFormat.KAFKA)
         .forEach(
             format ->
                 staleHeaders.add(
@@ -58,8 +59,8 @@ final class RecordDecoder {
         record.offset(),
         record.topic(),
         record.partition(),
-        keys.toConnectData(record.topic(), record.headers(), record.key()),
-        values.toConnectData(record.topic(), record.headers(), record.value()),
+        keys.read(record.topic(), record.headers(), record.key()),
+        values.read(record.topic(), record.headers(), record.value()),
         record.timestamp() < 0 ? null : record.timestamp(),
         headers);
   }

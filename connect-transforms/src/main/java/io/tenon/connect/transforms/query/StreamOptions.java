@@ -11,6 +11,7 @@ import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.Retrier;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.record.Records;
 import io.tenon.connect.core.source.Handover;
 import io.tenon.connect.core.stage.StageOptions;
@@ -87,12 +88,12 @@ public record StreamOptions(
     Format.define(
         source,
         KEY_FORMAT,
-        Format.Name.KAFKA,
+        MessageFormat.KAFKA,
         "How keys are read. The connector's `key.converter` writes them.");
     Format.define(
         source,
         VALUE_FORMAT,
-        Format.Name.JSON,
+        MessageFormat.JSON,
         "How values are read. The connector's `value.converter` writes them.");
     source.optional(
         GROWTH_MERGE,

@@ -112,9 +112,18 @@ public final class Subjects {
         .orElseThrow(() -> new BadRecordException(registry + " has no schema of " + id));
   }
 
-  /** Returns the latest schema of the topic's subject, or null if there is none. */
+  /**
+   * Returns the schema that the options choose by id, or else the latest of the topic's subject, or
+   * null if there is none.
+   */
   public @Nullable RegisteredSchema latestOf(String topic, @Nullable String recordName) {
     String subject = strategy.subject(topic, isKey, recordName);
+    if (selection == SchemaSelection.BY_ID) {
+      return registry
+          .byId(requireNonNull(fixedId), subject)
+          .orElseThrow(
+              () -> new MisconfigurationException(registry + " has no schema of " + fixedId));
+    }
     return subject == null ? null : registry.latestIfAny(subject);
   }
 

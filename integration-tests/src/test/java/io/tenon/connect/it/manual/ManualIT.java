@@ -188,21 +188,39 @@ class ManualIT {
     String note =
         "Each goes after `key.converter.` or `value.converter.`. [Converters](converters.md)"
             + " explains them.";
+    Predicate<ConfigDef.ConfigKey> window = key -> key.name.startsWith("window.");
     Predicate<ConfigDef.ConfigKey> registry = key -> key.group.matches("(?i).*registry.*");
-    return table("KafkaFormatConverter", note, new KafkaFormatConverter().config())
-        + table("DelimitedFormatConverter", note, new DelimitedFormatConverter().config())
-        + table("JsonFormatConverter", note, new JsonFormatConverter().config(), registry.negate())
-        + table("AvroFormatConverter", note, new AvroFormatConverter().config(), registry.negate())
+    return table("KafkaFormatConverter", note, new KafkaFormatConverter().config(), window.negate())
+        + table(
+            "DelimitedFormatConverter",
+            note,
+            new DelimitedFormatConverter().config(),
+            window.negate())
+        + table(
+            "JsonFormatConverter",
+            note,
+            new JsonFormatConverter().config(),
+            registry.or(window).negate())
+        + table(
+            "AvroFormatConverter",
+            note,
+            new AvroFormatConverter().config(),
+            registry.or(window).negate())
         + table(
             "ProtobufFormatConverter",
             note,
             new ProtobufFormatConverter().config(),
-            registry.negate())
+            registry.or(window).negate())
         + table(
             "Schema registry",
             "The JSON, Avro and Protobuf converters take these too.",
             new AvroFormatConverter().config(),
-            registry);
+            registry)
+        + table(
+            "Windowed keys",
+            "Every converter takes these too, for keys.",
+            new KafkaFormatConverter().config(),
+            window);
   }
 
   private static String table(String plugin, String note, ConfigDef definition) {

@@ -1,5 +1,6 @@
 package io.tenon.connect.sql.logical;
 
+import io.tenon.connect.core.format.MessageFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record TopicProperties(
     String name,
-    MessageFormat keyFormat,
-    MessageFormat valueFormat,
+    TopicFormat key,
+    TopicFormat value,
     boolean wrapsValue,
-    @Nullable String keySchemaName,
-    @Nullable String valueSchemaName,
     @Nullable Integer partitions,
     @Nullable Short replicas,
     @Nullable Long retentionMs,
@@ -25,11 +24,11 @@ public record TopicProperties(
   public static final long EARLIEST = Long.MIN_VALUE;
   public static final long LATEST = Long.MAX_VALUE;
 
-  /** The formats of keys and values, named as in ksqlDB. NONE is for a stream with no key. */
-  public enum MessageFormat {
-    KAFKA,
-    JSON,
-    AVRO,
-    NONE
+  public MessageFormat keyFormat() {
+    return key.format();
+  }
+
+  public MessageFormat valueFormat() {
+    return value.format();
   }
 }

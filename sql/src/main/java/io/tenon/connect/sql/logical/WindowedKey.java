@@ -1,10 +1,10 @@
 package io.tenon.connect.sql.logical;
 
+import io.tenon.connect.core.format.KeyWindow;
 import java.util.List;
 
 /**
- * The window in a key. Kafka Streams writes it after the key's own bytes: a start, or for a session
- * an end and then a start, each in eight bytes.
+ * The window in the keys of a stream or a table.
  *
  * @param sizeMs the size of each window, or 0 for sessions
  */
@@ -15,7 +15,11 @@ public record WindowedKey(long sizeMs) {
 
   /** Returns how many bytes the window adds to a key. */
   public int length() {
-    return Long.BYTES * bounds().size();
+    return layout().length();
+  }
+
+  public KeyWindow layout() {
+    return new KeyWindow(isSession(), sizeMs);
   }
 
   /** Returns the indexes of the columns that tell two windows apart, as a key has them. */

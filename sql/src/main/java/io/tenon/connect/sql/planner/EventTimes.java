@@ -4,6 +4,7 @@ import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.sql.analyzer.ExpressionBinder;
 import io.tenon.connect.sql.logical.PlanNode;
 import io.tenon.connect.sql.script.WithProperty;
+import io.tenon.connect.sql.topic.WithClause;
 import io.tenon.connect.sql.tree.Expression;
 import io.tenon.connect.sql.tree.FunctionCall;
 import io.tenon.connect.sql.tree.Identifier;

@@ -19,6 +19,8 @@ import io.tenon.connect.sql.script.ScriptStatement.CreateRelation;
 import io.tenon.connect.sql.script.ScriptStatement.InsertQuery;
 import io.tenon.connect.sql.script.ScriptStatement.InsertValues;
 import io.tenon.connect.sql.script.ScriptStatement.RelationKind;
+import io.tenon.connect.sql.topic.SourceInference;
+import io.tenon.connect.sql.topic.WithClause;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
 import java.time.Duration;
@@ -67,6 +69,17 @@ public final class ScriptPlanner {
   private ScriptPlanner(List<ScriptStatement> script, @Nullable ScriptPart part) {
     statements = new ScriptStatements(script);
     this.part = part;
+  }
+
+  /** Returns the statements that take effect, with all the columns of their sources. */
+  public static List<ScriptStatement> complete(
+      List<ScriptStatement> script, SourceInference inference) {
+    return new ScriptStatements(script).all().stream().map(inference::complete).toList();
+  }
+
+  /** Returns the names that the sinks of a script's plan will have. It needs no columns. */
+  public static List<String> queryNames(List<ScriptStatement> script) {
+    return new ScriptStatements(script).queryNames();
   }
 
   public static LogicalPlan plan(List<ScriptStatement> script) {

@@ -8,6 +8,7 @@ import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.script.ScriptStatement.CreateRelation;
 import io.tenon.connect.sql.script.ScriptStatement.InsertQuery;
 import io.tenon.connect.sql.script.ScriptStatement.OnExisting;
+import io.tenon.connect.sql.topic.WithClause;
 import io.tenon.connect.sql.tree.Identifier;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -43,6 +44,10 @@ final class ScriptStatements {
   /** Returns the name of a statement that writes a query's rows. */
   String nameOf(ScriptStatement query) {
     return requireNonNull(queries.get(query));
+  }
+
+  List<String> queryNames() {
+    return statements.stream().filter(queries::containsKey).map(this::nameOf).distinct().toList();
   }
 
   boolean creates(Identifier name) {

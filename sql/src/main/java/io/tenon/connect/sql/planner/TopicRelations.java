@@ -1,5 +1,6 @@
 package io.tenon.connect.sql.planner;
 
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.sql.eval.DeclaredTypes;
@@ -8,17 +9,16 @@ import io.tenon.connect.sql.logical.RowField;
 import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicColumn.RecordPart;
 import io.tenon.connect.sql.logical.TopicProperties;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.TopicRelation;
 import io.tenon.connect.sql.logical.WindowedKey;
 import io.tenon.connect.sql.script.ColumnDefinition;
 import io.tenon.connect.sql.script.ColumnDefinition.Constraint;
 import io.tenon.connect.sql.script.ScriptStatement;
 import io.tenon.connect.sql.script.WithProperty;
+import io.tenon.connect.sql.topic.FormatClause;
+import io.tenon.connect.sql.topic.WithClause;
 import io.tenon.connect.sql.tree.Identifier;
 import io.tenon.connect.sql.tree.NodeLocation;
-import io.tenon.connect.sql.type.DataType;
-import io.tenon.connect.sql.type.TypeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 final class TopicRelations {
   private static final Schema ALL_HEADERS =
       TypeNotation.parse("ARRAY<STRUCT<KEY STRING, VALUE BYTES>>", false).schema();
-  private static final Set<TypeKind> KAFKA_TYPES =
-      Set.of(TypeKind.INT, TypeKind.BIGINT, TypeKind.DOUBLE, TypeKind.STRING, TypeKind.BYTES);
 
   private TopicRelations() {}
 
@@ -43,7 +41,10 @@ final class TopicRelations {
     boolean isTable = statement.kind() == ScriptStatement.RelationKind.TABLE;
     NodeLocation location = statement.name().location();
     if (statement.columns().isEmpty()) {
-      throw location.semanticError("it needs a list of columns, or AS SELECT");
+      throw location.semanticError(
+          "it needs a list of columns, or AS SELECT. Only a source in "
+              + MessageFormat.names(format -> format.has(MessageFormat.Trait.REGISTRY))
+              + " may leave its columns out");
     }
     requireDistinctNames(statement.columns().stream().map(ColumnDefinition::name).toList());
     List<TopicColumn> columns =
@@ -168,12 +169,8 @@ final class TopicRelations {
         columns.stream().filter(column -> column.part() == RecordPart.VALUE).toList();
     TopicProperties topic = with.topic(inherited, !keys.isEmpty(), window);
     boolean isTable = statement.kind() == ScriptStatement.RelationKind.TABLE;
-    checkFormat("KEY_FORMAT", topic.keyFormat(), keys, with);
-    checkFormat("VALUE_FORMAT", topic.valueFormat(), values, with);
-    if (with.get("WRAP_SINGLE_VALUE") != null && values.size() != 1) {
-      throw with.locationOf("WRAP_SINGLE_VALUE")
-          .semanticError("it is for a value of one column, and this has " + values.size());
-    } else if (isTable && window == null && topic.retentionMs() != null) {
+    new FormatClause(with).check(topic, keys, values);
+    if (isTable && window == null && topic.retentionMs() != null) {
       throw with.locationOf("RETENTION_MS")
           .semanticError(
               "a table's topic is compacted, and keeps each key's row; use STATE_TTL on a result to"
@@ -181,31 +178,5 @@ final class TopicRelations {
     }
     return new TopicRelation(
         statement.name().location(), statement.name().value(), isTable, columns, topic);
-  }
-
-  private static void checkFormat(
-      String property, MessageFormat format, List<TopicColumn> columns, WithClause with) {
-    String cure = "; set " + property + "='JSON' or 'AVRO'";
-    NodeLocation location = with.locationOf(property);
-    if (format == MessageFormat.NONE && !columns.isEmpty()) {
-      throw location.semanticError(
-          "the NONE format holds no column, and the key has " + columns.get(0).name() + cure);
-    } else if (format != MessageFormat.KAFKA || columns.isEmpty()) {
-      return;
-    }
-    DataType type = DataType.of(columns.get(0).type());
-    if (columns.size() > 1) {
-      throw location.semanticError(
-          "the KAFKA format holds one column, and here are "
-              + columns.stream().map(TopicColumn::name).toList()
-              + cure);
-    } else if (!KAFKA_TYPES.contains(type.kind())) {
-      throw location.semanticError(
-          "the KAFKA format cannot hold "
-              + columns.get(0).name()
-              + ", which is "
-              + type.withArticle()
-              + cure);
-    }
   }
 }

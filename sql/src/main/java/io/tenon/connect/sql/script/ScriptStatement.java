@@ -37,7 +37,14 @@ public sealed interface ScriptStatement {
       List<ColumnDefinition> columns,
       List<WithProperty> properties,
       @Nullable ScriptQuery query)
-      implements ScriptStatement {}
+      implements ScriptStatement {
+    /** Returns the same statement with other columns and properties. */
+    public CreateRelation with(
+        List<ColumnDefinition> newColumns, List<WithProperty> newProperties) {
+      return new CreateRelation(
+          name, kind, onExisting, isReadOnly, newColumns, newProperties, query);
+    }
+  }
 
   /**
    * A SELECT on its own, in a script that is only tried. The first is named {@code SELECT}, the

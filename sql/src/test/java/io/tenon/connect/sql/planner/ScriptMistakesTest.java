@@ -73,7 +73,12 @@ class ScriptMistakesTest {
           CREATE TABLE r WITH (^STATE_TTL=7) AS SELECT * FROM t                | '7 days'
           CREATE STREAM r WITH (^START_FROM='latest') AS SELECT * FROM s       | belongs on the source
           CREATE STREAM r WITH (^PARTITION=2) AS SELECT * FROM s               | did you mean PARTITIONS?
-          CREATE STREAM r WITH (^VALUE_FORMAT='XML') AS SELECT * FROM s        | expected KAFKA, JSON or AVRO
+          CREATE STREAM r WITH (^VALUE_FORMAT='XML') AS SELECT * FROM s        | expected KAFKA, JSON, JSON_SR, AVRO, PROTOBUF, PROTOBUF_NOSR or DELIMITED, or NONE for a key
+          CREATE STREAM r WITH (^VALUE_DELIMITER=':') AS SELECT * FROM s       | the JSON format has no such property
+          CREATE STREAM r (a INT) WITH (FORMAT='AVRO', ^VALUE_SCHEMA_ID='x')   | expected the number of a registered schema
+          CREATE STREAM r (a ARRAY<INT>) WITH (^VALUE_FORMAT='DELIMITED')      | cannot hold a, which is an ARRAY; set VALUE_FORMAT='JSON'
+          CREATE STREAM r (a INT) WITH (FORMAT='PROTOBUF', ^WRAP_SINGLE_VALUE=false) | the PROTOBUF format is always wrapped
+          CREATE STREAM r (a INT) WITH (FORMAT='PROTOBUF', ^KEY_PROTOBUF_NULLABLE_REPRESENTATION='x') | expected 'OPTIONAL' or 'WRAPPER'
           CREATE STREAM r WITH (^TIMESTAMP='n') AS SELECT * FROM s             | a time is a BIGINT
           CREATE STREAM ^r WITH (KAFKA_TOPIC='s') AS SELECT * FROM s           | its own output
           CREATE STREAM ^S (x INT) WITH (FORMAT='JSON')                        | has created this name

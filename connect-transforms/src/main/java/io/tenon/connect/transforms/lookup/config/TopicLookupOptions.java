@@ -7,6 +7,7 @@ import io.tenon.connect.core.cluster.ClientOptions;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.TransformOptions;
 import io.tenon.connect.core.directory.StoreDirectory;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.join.JoinOptions;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.transforms.format.Format;
@@ -58,9 +59,9 @@ public final class TopicLookupOptions {
                 new ConfigDef.NonEmptyString(),
                 "The compacted topic to join to.");
     ClientOptions.define(table, SERVERS, CONSUMER);
-    Format.define(table, RawData.KEY_FORMAT, Format.Name.KAFKA, "How the table's keys are read.");
+    Format.define(table, RawData.KEY_FORMAT, MessageFormat.KAFKA, "How the table's keys are read.");
     Format.define(
-        table, RawData.VALUE_FORMAT, Format.Name.JSON, "How the table's values are read.");
+        table, RawData.VALUE_FORMAT, MessageFormat.JSON, "How the table's values are read.");
     table
         .choice(
             ON_BAD_ROW,

@@ -48,9 +48,11 @@ public record TopicTableOptions(
             joinColumns,
             historyMs,
             skipsBadRows);
+    // Version 0.1.0 did not index nested fields, so a store that it built for one is not resumed.
+    String nested = joinColumns.stream().anyMatch(name -> name.contains(".")) ? " nested" : "";
     return topic.substring(0, Math.min(topic.length(), 200))
         + "-"
-        + UUID.nameUUIDFromBytes(contents.toString().getBytes(UTF_8));
+        + UUID.nameUUIDFromBytes((contents + nested).getBytes(UTF_8));
   }
 
   @Override

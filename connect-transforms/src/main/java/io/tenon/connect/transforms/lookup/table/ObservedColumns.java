@@ -42,6 +42,10 @@ public final class ObservedColumns {
   private record SampleColumns(long timestamp, List<Entry> entries) {}
 
   private final List<String> joinColumns;
+
+  /** The join columns that may be nested fields. Each that a record has counts as a column. */
+  private final List<String> paths;
+
   private final List<SampleRecord> samples = new ArrayList<>();
   private final List<SampleColumns> sampleColumns = new ArrayList<>();
   private final Set<Entry> seen = new HashSet<>();
@@ -53,6 +57,7 @@ public final class ObservedColumns {
 
   public ObservedColumns(RowDecoder decoder, List<String> joinColumns, List<SampleRecord> stored) {
     this.joinColumns = joinColumns;
+    paths = joinColumns.stream().filter(name -> name.contains(".")).toList();
 
     add(Long.MIN_VALUE, entries(decoder.declaredKey(), decoder.declaredValue()));
     for (SampleRecord sample : stored) {
@@ -110,7 +115,7 @@ public final class ObservedColumns {
     if (side.data() instanceof Struct struct) {
       return schemas.get(struct.schema()).getAndSet(true);
     }
-    return side.columns().stream()
+    return side.columns(paths).stream()
         .allMatch(field -> seen.contains(new Entry(field.name(), field.schema(), inValue)));
   }
 
@@ -136,10 +141,12 @@ public final class ObservedColumns {
         : later;
   }
 
-  private static List<Entry> entries(RecordColumns key, RecordColumns value) {
+  private List<Entry> entries(RecordColumns key, RecordColumns value) {
     return Stream.concat(
-            key.columns().stream().map(field -> new Entry(field.name(), field.schema(), false)),
-            value.columns().stream().map(field -> new Entry(field.name(), field.schema(), true)))
+            key.columns(paths).stream()
+                .map(field -> new Entry(field.name(), field.schema(), false)),
+            value.columns(paths).stream()
+                .map(field -> new Entry(field.name(), field.schema(), true)))
         .toList();
   }
 }

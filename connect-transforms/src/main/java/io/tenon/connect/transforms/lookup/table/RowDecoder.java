@@ -3,11 +3,13 @@ package io.tenon.connect.transforms.lookup.table;
 import io.tenon.connect.core.cdc.Envelope;
 import io.tenon.connect.core.cdc.Operation;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.record.Records;
+import io.tenon.connect.transforms.format.FormatReader;
 import io.tenon.connect.transforms.lookup.config.TopicTableOptions;
+import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
-import org.apache.kafka.connect.storage.Converter;
 
 /** Decodes a table's records with its converters. For use by one thread. */
 public final class RowDecoder {
@@ -15,8 +17,8 @@ public final class RowDecoder {
   private static final String VALUE = "value";
 
   private final TopicTableOptions options;
-  private final Converter keys;
-  private final Converter values;
+  private final FormatReader keys;
+  private final FormatReader values;
 
   public RowDecoder(TopicTableOptions options) {
     this.options = options;
@@ -25,13 +27,16 @@ public final class RowDecoder {
   }
 
   public RecordColumns key(StoredRow row) {
-    SchemaAndValue key = keys.toConnectData(options.topic(), row.headers(), row.key());
+    if (options.keys().name() == MessageFormat.NONE) {
+      return new RecordColumns(KEY, null, Map.of());
+    }
+    SchemaAndValue key = keys.read(options.topic(), row.headers(), row.key());
     return new RecordColumns(KEY, key.schema(), key.value());
   }
 
   /** Decodes the value. A change event gives its new row, and a delete gives null data. */
   public RecordColumns value(StoredRow row) {
-    SchemaAndValue value = values.toConnectData(options.topic(), row.headers(), row.value());
+    SchemaAndValue value = values.read(options.topic(), row.headers(), row.value());
     Operation operation = Envelope.operationOf(value.value());
     SchemaAndValue content =
         operation == null

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tenon.connect.core.cdc.UnavailableValue;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.format.MessageFormat;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.text.Names;
@@ -98,7 +99,7 @@ public final class RowWriter {
       boolean direct =
           key.columns().size() == options.joinColumns().size()
               && options.joinColumns().stream().allMatch(key::has);
-      byte[] wholeKey = direct ? joinKey(key, key) : primaryKey(key);
+      byte[] wholeKey = direct ? joinKey(key, key) : primaryKey(key, record.key());
       if (wholeKey == null) {
         skip(record, "a column of its key is null, which no record can match");
         return;
@@ -223,7 +224,7 @@ public final class RowWriter {
     List<String> names = options.joinColumns();
     Object[] bytes = new Object[names.size()];
     for (int i = 0; i < bytes.length; i++) {
-      SchemaAndValue column = (key.has(names.get(i)) ? key : value).get(names.get(i));
+      SchemaAndValue column = RecordColumns.holderOf(names.get(i), key, value).get(names.get(i));
       if (column.value() == null) {
         return null;
       } else if (UnavailableValue.is(column.value())) {
@@ -239,8 +240,12 @@ public final class RowWriter {
    * Encodes the record's whole key. The columns are sorted by name, since the order of a map's
    * entries may differ between records.
    */
-  private byte[] primaryKey(RecordColumns key) {
+  private byte[] primaryKey(RecordColumns key, byte[] message) {
     List<Object> bytes = new ArrayList<>();
+    if (options.keys().name() == MessageFormat.NONE) {
+      // A key that is not read still tells the rows apart, as it does for compaction.
+      bytes.add(message);
+    }
     for (String name : key.columns().stream().map(Field::name).sorted().toList()) {
       SchemaAndValue column = key.get(name);
       if (column.value() != null) {

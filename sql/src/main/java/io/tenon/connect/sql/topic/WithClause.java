@@ -1,4 +1,4 @@
-package io.tenon.connect.sql.planner;
+package io.tenon.connect.sql.topic;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -6,10 +6,9 @@ import io.tenon.connect.core.config.Durations;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.Records;
-import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.Temporals;
+import io.tenon.connect.sql.logical.TopicFormat;
 import io.tenon.connect.sql.logical.TopicProperties;
-import io.tenon.connect.sql.logical.TopicProperties.MessageFormat;
 import io.tenon.connect.sql.logical.WindowedKey;
 import io.tenon.connect.sql.script.WindowKind;
 import io.tenon.connect.sql.script.WithProperty;
@@ -26,22 +25,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and checks the properties of a WITH clause. */
-final class WithClause {
+public final class WithClause {
   private static final List<String> COMMON =
-      List.of(
-          "KAFKA_TOPIC",
-          "FORMAT",
-          "KEY_FORMAT",
-          "VALUE_FORMAT",
-          "WRAP_SINGLE_VALUE",
-          "TIMESTAMP",
-          "TIMESTAMP_FORMAT",
-          "PARTITIONS",
-          "REPLICAS",
-          "RETENTION_MS",
-          "KEY_SCHEMA_FULL_NAME",
-          "VALUE_SCHEMA_FULL_NAME",
-          "VALUE_AVRO_SCHEMA_FULL_NAME");
+      Stream.concat(
+              Stream.of(
+                  "KAFKA_TOPIC",
+                  "TIMESTAMP",
+                  "TIMESTAMP_FORMAT",
+                  "PARTITIONS",
+                  "REPLICAS",
+                  "RETENTION_MS"),
+              FormatClause.PROPERTIES.stream())
+          .toList();
 
   private static final String WINDOW_ADVICE =
       "it belongs on a source; a result has its query's WINDOW";
@@ -55,14 +50,6 @@ final class WithClause {
           "it belongs on the result of a query",
           "KEY",
           "mark the column with KEY or PRIMARY KEY",
-          "VALUE_DELIMITER",
-          "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
-          "KEY_DELIMITER",
-          "the formats are KAFKA, JSON and AVRO, and none has a delimiter",
-          "KEY_SCHEMA_ID",
-          "list the columns; each message names its own schema",
-          "VALUE_SCHEMA_ID",
-          "list the columns; each message names its own schema",
           "WINDOW_TYPE",
           WINDOW_ADVICE,
           "WINDOW_SIZE",
@@ -88,7 +75,7 @@ final class WithClause {
     }
   }
 
-  static WithClause ofSource(Identifier owner, List<WithProperty> given) {
+  public static WithClause ofSource(Identifier owner, List<WithProperty> given) {
     return new WithClause(
         owner,
         given,
@@ -96,31 +83,31 @@ final class WithClause {
             .toList());
   }
 
-  static WithClause ofResult(Identifier owner, List<WithProperty> given) {
+  public static WithClause ofResult(Identifier owner, List<WithProperty> given) {
     return new WithClause(
         owner, given, Stream.concat(COMMON.stream(), Stream.of("STATE_TTL")).toList());
   }
 
-  static WithClause ofInsert(Identifier owner, List<WithProperty> given) {
+  public static WithClause ofInsert(Identifier owner, List<WithProperty> given) {
     return new WithClause(owner, given, List.of("QUERY_ID"));
   }
 
-  @Nullable WithProperty get(String name) {
+  public @Nullable WithProperty get(String name) {
     return properties.get(name);
   }
 
   /** Returns where the property is, or else where the statement's name is. */
-  NodeLocation locationOf(String name) {
+  public NodeLocation locationOf(String name) {
     WithProperty property = get(name);
     return property == null ? owner.location() : property.location();
   }
 
-  @Nullable Duration ttl() {
+  public @Nullable Duration ttl() {
     return duration("STATE_TTL");
   }
 
   /** Returns the window that a source's keys have, or null. */
-  @Nullable WindowedKey window() {
+  public @Nullable WindowedKey window() {
     WindowKind kind =
         parse(
             "WINDOW_TYPE",
@@ -155,24 +142,19 @@ final class WithClause {
    *
    * @param inherited those of a query's source, or null if the statement has no query
    */
-  TopicProperties topic(
+  public TopicProperties topic(
       @Nullable TopicProperties inherited, boolean hasKey, @Nullable WindowedKey window) {
-    MessageFormat key = keyFormat(inherited, hasKey);
-    MessageFormat value = valueFormat(inherited);
-    Boolean wraps = parse("WRAP_SINGLE_VALUE", "true or false", WithClause::parseBoolean);
-    if (value == MessageFormat.KAFKA && Boolean.TRUE.equals(wraps)) {
-      throw locationOf("WRAP_SINGLE_VALUE").semanticError("the KAFKA format is never wrapped");
-    }
+    FormatClause formats = new FormatClause(this);
+    TopicFormat key = formats.key(inherited, hasKey);
+    TopicFormat value = formats.value(inherited);
     Long partitions = number("PARTITIONS", 1, Integer.MAX_VALUE);
     Long replicas = number("REPLICAS", 1, Short.MAX_VALUE);
-    String valueSchemaName = text("VALUE_SCHEMA_FULL_NAME");
+
     return new TopicProperties(
         topicName(),
         key,
         value,
-        value != MessageFormat.KAFKA && !Boolean.FALSE.equals(wraps),
-        text("KEY_SCHEMA_FULL_NAME"),
-        valueSchemaName == null ? text("VALUE_AVRO_SCHEMA_FULL_NAME") : valueSchemaName,
+        formats.wrapsValue(value.format()),
         partitions == null ? null : partitions.intValue(),
         replicas == null ? null : replicas.shortValue(),
         number("RETENTION_MS", -1, Long.MAX_VALUE),
@@ -185,33 +167,9 @@ final class WithClause {
         window);
   }
 
-  @Nullable String text(String name) {
+  public @Nullable String text(String name) {
     WithProperty property = get(name);
     return property == null ? null : property.value().strip();
-  }
-
-  private MessageFormat keyFormat(@Nullable TopicProperties inherited, boolean hasKey) {
-    MessageFormat stated = format("KEY_FORMAT");
-    if (stated != null) {
-      return stated;
-    }
-    return inherited == null || (hasKey && inherited.keyFormat() == MessageFormat.NONE)
-        ? MessageFormat.KAFKA
-        : inherited.keyFormat();
-  }
-
-  private MessageFormat valueFormat(@Nullable TopicProperties inherited) {
-    MessageFormat stated = format("VALUE_FORMAT");
-    if (stated == MessageFormat.NONE) {
-      throw locationOf("VALUE_FORMAT").semanticError("NONE is a format of keys only");
-    } else if (stated != null) {
-      return stated;
-    } else if (inherited == null) {
-      throw owner
-          .location()
-          .semanticError("it needs a format, as in WITH (KAFKA_TOPIC='name', VALUE_FORMAT='JSON')");
-    }
-    return inherited.valueFormat();
   }
 
   private String topicName() {
@@ -223,18 +181,6 @@ final class WithClause {
                   + " underscores");
     }
     return name;
-  }
-
-  private @Nullable MessageFormat format(String name) {
-    if (get(name) != null && get("FORMAT") != null) {
-      throw locationOf(name)
-          .semanticError(
-              "FORMAT sets both formats; give either it, or KEY_FORMAT and VALUE_FORMAT");
-    }
-    return parse(
-        get(name) == null ? "FORMAT" : name,
-        "KAFKA, JSON or AVRO, or NONE for a key",
-        text -> MessageFormat.valueOf(text.toUpperCase(Locale.ROOT)));
   }
 
   private @Nullable Long number(String name, long min, long max) {
@@ -250,17 +196,13 @@ final class WithClause {
         });
   }
 
-  private <T> @Nullable T parse(String name, String expected, Function<String, T> parser) {
+  <T> @Nullable T parse(String name, String expected, Function<String, T> parser) {
     String text = text(name);
     try {
       return text == null ? null : parser.apply(text);
     } catch (IllegalArgumentException | ArithmeticException | BadRecordException e) {
       throw locationOf(name).semanticError("expected " + expected);
     }
-  }
-
-  private static boolean parseBoolean(String text) {
-    return (Boolean) Scalars.BOOLEAN.from(null).apply(text);
   }
 
   private static long parseStart(String text) {

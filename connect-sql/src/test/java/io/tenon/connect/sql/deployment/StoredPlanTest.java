@@ -6,12 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tenon.connect.sql.config.SqlOptions;
-import io.tenon.connect.sql.logical.TopicColumn;
 import io.tenon.connect.sql.logical.TopicProperties;
 import io.tenon.connect.sql.physical.Fragment;
 import io.tenon.connect.sql.physical.PhysicalPlan;
 import io.tenon.connect.sql.physical.PlanDescription;
-import io.tenon.connect.sql.topic.SchemaRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each version of the stored plan, and the changes of a script that may go on from it. */
 class StoredPlanTest {
-  private static final String SOURCES =
+  static final String SOURCES =
       """
       CREATE TABLE orders (id BIGINT PRIMARY KEY, status STRING, total DECIMAL(12,2), unread INT) WITH (FORMAT='JSON');
       CREATE STREAM clicks (page STRING, tags ARRAY<STRING>, at BIGINT) WITH (FORMAT='JSON', TIMESTAMP='at', START_FROM='latest');
@@ -90,38 +88,6 @@ class StoredPlanTest {
 
     assertThat(fixture(2)).isEqualTo(stored).isEqualTo(StoredPlan.read(stored.write()));
     assertThat(change(edited, fixture(2)).isRevision()).isFalse();
-  }
-
-  @Test
-  void version3KeepsTheSchemasFromWhichColumnsWereInferred() throws IOException {
-    StoredPlan stored = fixture(3);
-    SqlOptions options =
-        SqlOptions.of(
-            Map.of(
-                "name", "shop",
-                "bootstrap.servers", "127.0.0.1:1",
-                "sql",
-                    "CREATE TABLE t WITH (FORMAT='PROTOBUF', VALUE_SCHEMA_ID=7); CREATE TABLE r AS"
-                        + " SELECT * FROM t;"));
-
-    assertThat(options.schemaRequests())
-        .extracting(SchemaRequest::storedName)
-        .containsExactlyInAnyOrderElementsOf(stored.inferred().keySet());
-    assertThat(options.withInferred(stored.inferred()).plan().declared().get(0).columns())
-        .extracting(TopicColumn::name)
-        .containsExactly("id", "total");
-    assertThat(StoredPlan.read(stored.write())).isEqualTo(stored);
-  }
-
-  @Test
-  void resultWhoseMessagesNameNoFieldsKeepsItsColumns() {
-    String script =
-        SOURCES + "CREATE STREAM r WITH (FORMAT='DELIMITED') AS SELECT page, at FROM clicks";
-    StoredPlan stored = submit(script, StoredPlan.NONE);
-
-    assertThat(change(script + " WHERE at > 0", stored).isRevision()).isTrue();
-    assertThatThrownBy(() -> change(script.replace("SELECT page, at", "SELECT at, page"), stored))
-        .hasMessageContaining("the columns of a format that names no fields");
   }
 
   @Test
@@ -384,12 +350,12 @@ class StoredPlanTest {
         .isNotEqualTo(ApplicationNames.of("j").numbered(2).id());
   }
 
-  private static StoredPlan fixture(int version) throws IOException {
+  static StoredPlan fixture(int version) throws IOException {
     return StoredPlan.read(
         Files.readAllBytes(Path.of("src/test/resources/plan-format-" + version + ".json")));
   }
 
-  private static ScriptChange change(String script, StoredPlan stored) {
+  static ScriptChange change(String script, StoredPlan stored) {
     SqlOptions options =
         SqlOptions.of(Map.of("name", "shop", "sql", script, "bootstrap.servers", "127.0.0.1:1"));
     return new ScriptChange(
@@ -402,7 +368,7 @@ class StoredPlanTest {
   }
 
   /** Returns the plan that a task would store, with topics of three partitions. */
-  private static StoredPlan submit(String script, StoredPlan stored) {
+  static StoredPlan submit(String script, StoredPlan stored) {
     ScriptChange change = change(script, stored);
     List<StoredApplication> applications = new ArrayList<>(change.kept().keySet());
     PhysicalPlan added = change.addedPlan();

@@ -3,6 +3,7 @@ package io.tenon.connect.core.sink;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.sink.buffer.RecordEncoder;
 import io.tenon.connect.core.sink.config.SinkOptions;
+import io.tenon.connect.core.sink.replay.QueueProgress;
 import io.tenon.connect.core.sink.replay.Replayer;
 import io.tenon.connect.core.store.TableCatalog;
 import io.tenon.connect.core.time.Clock;
@@ -53,6 +54,7 @@ final class ReplayPipeline implements SinkPipeline {
               options,
               store,
               decoder,
+              () -> QueueProgress.of(worker.consumer(), context.assignment()),
               (bad, cause) -> deadLetters.report(encoder.rejected(bad, cause)),
               clock);
     } catch (RuntimeException e) {

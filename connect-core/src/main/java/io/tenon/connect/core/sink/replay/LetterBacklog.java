@@ -3,7 +3,6 @@ package io.tenon.connect.core.sink.replay;
 import io.tenon.connect.core.record.RecordPosition;
 import io.tenon.connect.core.record.RecordSize;
 import io.tenon.connect.core.time.Clock;
-import io.tenon.connect.core.worker.WorkerDecoder;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,6 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The dead letters that a task has read and not settled. It says when a round of them is due. */
 final class LetterBacklog {
@@ -23,7 +23,7 @@ final class LetterBacklog {
 
   /**
    * A round starts when no dead letter has come for this long, or the first has waited ten times
-   * that.
+   * that. Dead letters that were carried over wait the longer time unless a new one comes.
    */
   private static final Duration QUIET = Duration.ofMillis(300);
 
@@ -39,15 +39,17 @@ final class LetterBacklog {
   private long firstArrival;
   private long lastArrival;
   private boolean gathering = true;
-
-  /** Whether the round has started because the backlog was full, so that more may be unread. */
-  private boolean wasFull;
+  private boolean hasNewLetters;
+  private QueueProgress progress = QueueProgress.NONE;
 
   /** One record of the dead-letter topic. Two are never equal. */
   static final class Received {
     private final SinkRecord consumed;
     private final DeadLetter letter;
     private final long bytes;
+
+    /** Where the dead-letter topics ended in the round that first refused it. */
+    private @Nullable Map<TopicPartition, Long> awaitedEnds;
 
     private Received(SinkRecord consumed, DeadLetter letter, long bytes) {
       this.consumed = consumed;
@@ -70,12 +72,17 @@ final class LetterBacklog {
     this.clock = clock;
   }
 
-  void add(SinkRecord consumed, DeadLetter letter) {
-    ConsumerRecord<byte[], byte[]> read = WorkerDecoder.bytesOf(consumed);
+  /** The heap of a consumed record's key, value and headers. */
+  static long sizeOf(ConsumerRecord<byte[], byte[]> read) {
     long size = RecordSize.of(read.key()) + RecordSize.of(read.value());
     for (Header header : read.headers()) {
       size += RecordSize.of(header.value());
     }
+    return size;
+  }
+
+  void add(SinkRecord consumed, DeadLetter letter, long size) {
+    hasNewLetters = true;
     lastArrival = clock.nanoTime();
     firstArrival = unsettled.isEmpty() ? lastArrival : firstArrival;
     bytes += size;
@@ -104,11 +111,9 @@ final class LetterBacklog {
   boolean isDue() {
     if (gathering) {
       long now = clock.nanoTime();
-      wasFull = unsettled.size() >= MAX_LETTERS || bytes >= maxBytes;
-      gathering =
-          !wasFull
-              && now - lastArrival < QUIET.toNanos()
-              && now - firstArrival < 10 * QUIET.toNanos();
+      boolean isFull = unsettled.size() >= MAX_LETTERS || bytes >= maxBytes;
+      boolean isQuiet = hasNewLetters && now - lastArrival >= QUIET.toNanos();
+      gathering = !isFull && !isQuiet && now - firstArrival < 10 * QUIET.toNanos();
     }
     return !gathering && !unsettled.isEmpty();
   }
@@ -117,17 +122,23 @@ final class LetterBacklog {
     return gathering;
   }
 
-  void startRound() {
+  void startRound(QueueProgress now) {
+    progress = now;
     carried.clear();
     carriedBytes = 0;
   }
 
   /**
-   * Keeps a dead letter for the next round, which may bring what it waits for. Returns false if no
-   * more may be unread, or if such dead letters would take more than half of that round.
+   * Keeps a dead letter for the next round, which may bring what it waits for. Returns false if
+   * such dead letters would take more than half of that round, or once the task has read all that
+   * was unread when this one was first refused. Later records do not count, or an orphan would wait
+   * for as long as the topic grows.
    */
   boolean carryOver(Received letter) {
-    if (!wasFull
+    if (letter.awaitedEnds == null) {
+      letter.awaitedEnds = progress.ends();
+    }
+    if (!progress.isBelow(letter.awaitedEnds)
         || 2 * carried.size() >= MAX_LETTERS
         || 2 * (carriedBytes + letter.bytes) > maxBytes) {
       return false;
@@ -144,7 +155,7 @@ final class LetterBacklog {
   void gatherMore() {
     bytes = unsettled.stream().mapToLong(each -> each.bytes).sum();
     firstArrival = clock.nanoTime();
-    lastArrival = firstArrival;
+    hasNewLetters = false;
     gathering = true;
   }
 

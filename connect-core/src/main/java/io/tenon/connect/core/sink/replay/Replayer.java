@@ -42,6 +42,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -72,6 +73,7 @@ public final class Replayer implements AutoCloseable {
   private final Set<String> topics = new HashSet<>();
 
   private final LetterBacklog backlog;
+  private final Supplier<QueueProgress> progress;
 
   private @Nullable ReplayRound round;
 
@@ -146,11 +148,13 @@ public final class Replayer implements AutoCloseable {
       SinkOptions options,
       TableCatalog store,
       WorkerDecoder decoder,
+      Supplier<QueueProgress> progress,
       BiConsumer<SinkRecord, BadRecordException> reporter,
       Clock clock) {
     this.options = options;
     this.store = store;
     this.decoder = decoder;
+    this.progress = progress;
     this.clock = clock;
     outcomes = new Outcomes(reporter);
     backlog = new LetterBacklog(options.bufferBytes(), clock);
@@ -211,7 +215,7 @@ public final class Replayer implements AutoCloseable {
       return;
     }
     topics.add(letter.first().topic());
-    backlog.add(consumed, letter);
+    backlog.add(consumed, letter, LetterBacklog.sizeOf(read));
     round = null;
   }
 
@@ -311,7 +315,7 @@ public final class Replayer implements AutoCloseable {
   private List<Received> distinctLetters() {
     stop = null;
     awaited = null;
-    backlog.startRound();
+    backlog.startRound(progress.get());
     Map<String, Received> byId = new LinkedHashMap<>();
     for (Received each : List.copyOf(backlog.letters())) {
       if (byId.putIfAbsent(DeadLetter.idOf(each.letter().first()), each) != null) {

@@ -53,7 +53,7 @@ class RoundTripTest {
               .mapToObj(i -> ", c" + i + " " + types.get(i).name)
               .collect(joining("", "id Int32", "")));
       db.execute("CREATE TABLE model AS t");
-      SinkRun sink = db.intolerantSink("exactlyOnce=" + exactlyOnce);
+      SinkRun sink = db.intolerantSink("exactlyOnce=" + exactlyOnce, "time.rounding=down");
       StringJoiner values = new StringJoiner(", ", "INSERT INTO model VALUES ", "");
       for (int id = 0; id < 25; id++) {
         List<Sample> row = types.stream().map(type -> type.samples.apply(random)).toList();

@@ -55,7 +55,7 @@ class TablesTest {
   }
 
   @Test
-  void createdTableIsOfFormatTwoAndOneOfFormatOneStillTakesRows() throws IOException {
+  void createdTableIsOfFormatThreeAndOlderOnesStillTakeRows() throws IOException {
     Schema point = SchemaBuilder.struct().optional().field("x", Schema.INT32_SCHEMA).build();
     Schema schema =
         SchemaBuilder.struct()
@@ -69,6 +69,7 @@ class TablesTest {
             .field("tags", SchemaBuilder.array(Schema.OPTIONAL_STRING_SCHEMA).optional().build())
             .field("counts", SchemaBuilder.map(Schema.INT32_SCHEMA, Schema.INT64_SCHEMA).build())
             .field("where", point)
+            .field("shape", LogicalTypesTest.geometry("POINT EMPTY").schema())
             .build();
     Struct value =
         new Struct(schema)
@@ -78,27 +79,32 @@ class TablesTest {
             .put("price", new BigDecimal("1.25"))
             .put("at", 1L)
             .put("counts", Map.of(1, 2L))
-            .put("where", new Struct(point).put("x", 3));
-    for (int format = 1; format <= 2; format++) {
+            .put("where", new Struct(point).put("x", 3))
+            .put("shape", LogicalTypesTest.geometry("POINT(3 4)"));
+    for (int format = 1; format <= 3; format++) {
       try (InputStream fixture =
           getClass().getResourceAsStream("created-table-format-" + format + ".sql")) {
         db.execute(new String(fixture.readAllBytes(), UTF_8));
       }
     }
 
-    db.intolerantSink("auto.create=true", UPSERT)
+    db.intolerantSink("auto.create=true", "auto.evolve=true", UPSERT)
         .add("{'id':7}", value)
         .route("stored", "{'id':7}", value)
+        .route("format_2", "{'id':7}", value)
         .flush();
 
     assertThat(db.live())
-        .containsExactly("7|1|null|0.5|A|1.25|null|1970-01-01 00:00:00.000001|[]|{1:2}|{\"x\":3}");
+        .containsExactly(
+            "7|1|null|0.5|A|1.25|null|1970-01-01"
+                + " 00:00:00.000001|[]|{1:2}|{\"x\":3}|SRID=4326;POINT(3 4)");
     assertThat(db.rows("SELECT * EXCEPT (_version, _deleted) FROM stored")).isEqualTo(db.live());
+    assertThat(db.rows("SELECT * EXCEPT (_version, _deleted) FROM format_2")).isEqualTo(db.live());
     assertThat(
             db.rows(
                 "SELECT DISTINCT substring(create_table_query, position(create_table_query, '('))"
                     + " FROM system.tables WHERE database = currentDatabase() AND name IN ('t',"
-                    + " 'format_2')"))
+                    + " 'format_3')"))
         .hasSize(1);
   }
 

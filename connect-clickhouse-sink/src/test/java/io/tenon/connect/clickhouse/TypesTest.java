@@ -72,13 +72,79 @@ class TypesTest {
       Date ~ '1960-01-01' ~ !outside
       Date ~ 20148 ~ 2025-03-01
       Date32 ~ '1900/1/1' ~ 1900-01-01
-      Date32 ~ '2300-01-01' ~ !outside
-      DateTime ~ '2106-02-07 06:28:15.9' ~ 2106-02-07 06:28:15
+      Date32 ~ '9999-12-31' ~ 9999-12-31
+      Date32 ~ '0001-01-01' ~ 0001-01-01
+      Date32 ~ '+10000-01-01' ~ !outside
+      Date32 ~ 'infinity' ~ !infinite
+      DateTime ~ '2106-02-07 06:28:15.000' ~ 2106-02-07 06:28:15
+      DateTime ~ '2106-02-07 06:28:15.9' ~ !time.rounding=down
       DateTime ~ '2106-02-07 06:28:16' ~ !not between
       DateTime ~ 1740823200000 ~ 2025-03-01 10:00:00
       DateTime('Asia/Tokyo') ~ '2025-03-01 10:00:00' ~ 2025-03-01 10:00:00
       DateTime('Asia/Tokyo') ~ '2025-03-01T10:00:00Z' ~ 2025-03-01 19:00:00
-      DateTime64(3) ~ '1969-12-31T23:59:59.9999Z' ~ 1969-12-31 23:59:59.999
+      DateTime64(3) ~ '1969-12-31T23:59:59.999Z' ~ 1969-12-31 23:59:59.999
+      DateTime64(3) ~ '1969-12-31T23:59:59.9999Z' ~ !time.rounding=down
+      DateTime64(3) ~ '9999-12-31 23:59:59.999' ~ 9999-12-31 23:59:59.999
+      DateTime64(3) ~ '0001-01-01' ~ 0001-01-01 00:00:00.000
+      DateTime64(3) ~ '-infinity' ~ !infinite
+      DateTime64(0, 'America/New_York') ~ '9999-12-31 23:59:59' ~ 9999-12-31 23:59:59
+      DateTime64(0, 'Asia/Tokyo') ~ '9999-12-31 23:59:59' ~ 9999-12-31 23:59:59
+      DateTime64(0, 'Asia/Tokyo') ~ '9999-12-31T23:59:59Z' ~ !not between
+      DateTime64(8) ~ '4892-01-01' ~ 4892-01-01 00:00:00.00000000
+      DateTime64(8) ~ '4893-01-01' ~ !not between
+      DateTime64(9) ~ '1678-01-01' ~ 1678-01-01 00:00:00.000000000
+      DateTime64(9) ~ '1677-01-01' ~ !not between
+      Time ~ '1:15 pm' ~ 13:15:00
+      Time ~ '-999:59:59' ~ -999:59:59
+      Time ~ '1000:00:00' ~ !outside
+      Time ~ '10:00:00.5' ~ !time.rounding=down
+      Time ~ '10:00:00+02:00' ~ !offset
+      Time64(9) ~ '999:59:59.999999999' ~ 999:59:59.999999999
+      Time64(3) ~ -500 ~ -00:00:00.500
+      Time64(3) ~ 'PT36H' ~ 36:00:00.000
+      IntervalDay ~ -3 ~ -3
+      IntervalDay ~ 'PT48H' ~ 2
+      IntervalDay ~ 'PT47H' ~ !whole number
+      IntervalDay ~ 'P1M' ~ !months
+      IntervalNanosecond ~ 'P200000D' ~ !outside
+      IntervalQuarter ~ 'P1Y6M0DT0H0M0S' ~ 6
+      IntervalQuarter ~ 'P1Y1D' ~ !only years and months
+      BFloat16 ~ 1.5 ~ 1.5
+      BFloat16 ~ 1.999 ~ 2
+      BFloat16 ~ 'NaN' ~ nan
+      BFloat16 ~ 3.4e38 ~ !too large
+      BFloat16 ~ 1e-44 ~ !too small
+      QBit(Float32, 3) ~ [1,-2.5,0] ~ [1,-2.5,0]
+      QBit(Float32, 3) ~ {'dimensions':3,'vector':{'2':7}} ~ [0,7,0]
+      QBit(Float32, 3) ~ [1,2] ~ !2 dimensions
+      QBit(BFloat16, 2) ~ '[1,2]' ~ [1,2]
+      QBit(Int8, 2) ~ [-128,127] ~ [-128,127]
+      Point ~ [3,4] ~ (3,4)
+      Point ~ {'y':4,'x':3} ~ (3,4)
+      Point ~ {'wkb':'AQEAACDmEAAAAAAAAAAACEAAAAAAAAAQQA==','srid':4326} ~ (3,4)
+      Point ~ 'POINT EMPTY' ~ (nan,nan)
+      Point ~ 'SRID=3857;POINT(3 4)' ~ !geo.srid=3857
+      Point ~ 'POINT Z (3 4 5)' ~ !only X and Y
+      Point ~ 'LINESTRING(0 0,1 1)' ~ !expected a Point
+      Ring ~ 'POLYGON((0 0,1 0,1 1,0 0))' ~ [(0,0),(1,0),(1,1),(0,0)]
+      Ring ~ 'POLYGON((0 0,9 0,9 9,0 0),(1 1,2 1,2 2,1 1))' ~ !holes
+      LineString ~ 'LINESTRING(0 0,1 2)' ~ [(0,0),(1,2)]
+      LineString ~ [[0,0],[1,2]] ~ [(0,0),(1,2)]
+      MultiLineString ~ 'MULTILINESTRING((0 0,1 2),(3 3,4 4))' ~ [[(0,0),(1,2)],[(3,3),(4,4)]]
+      MultiLineString ~ 'LINESTRING(0 0,1 2)' ~ [[(0,0),(1,2)]]
+      Polygon ~ 'POLYGON((0 0,1 0,0 0),(2 2,3 3,2 2))' ~ [[(0,0),(1,0),(0,0)],[(2,2),(3,3),(2,2)]]
+      MultiPolygon ~ 'MULTIPOLYGON(((0 0,1 0,0 0)))' ~ [[[(0,0),(1,0),(0,0)]]]
+      Geometry ~ 'POINT(1 2)' ~ (1,2)
+      Geometry ~ null ~ null
+      Geometry ~ 'MULTIPOINT(1 2)' ~ !no geo type
+      Variant(Int32, String) ~ 'oak' ~ oak
+      Variant(Int32, String) ~ null ~ null
+      Variant(Int32, String) ~ 3000000000 ~ !as Int32
+      Variant(Int32, String) ~ true ~ !no type for
+      Array(Variant(String, UInt8)) ~ [1,'1',null] ~ [1,'1',NULL]
+      Dynamic ~ [1,'1',null,{'a':[2.5]}] ~ [1,'1',NULL,{'a':[2.5]}]
+      Dynamic ~ null ~ null
+      Map(String, Dynamic) ~ {'a':'1'} ~ {'a':'1'}
       DateTime64(6, 'Europe/Oslo') ~ '2025-03-01T10:00:00.123456+02:00' ~ 2025-03-01 09:00:00.123456
       DateTime64(9) ~ '2263-01-01' ~ !not between
       DateTime64(3) ~ 1740823200000000 ~ !epoch.unit
@@ -144,7 +210,13 @@ class TypesTest {
             .asString()
             .contains(row[2].substring(1));
       } else {
-        assertThat(stored).as(String.join(" ", row) + sink.deadLetters()).containsExactly(row[2]);
+        assertThat(stored)
+            .as(
+                String.join(" ", row)
+                    + sink.deadLetters().stream()
+                        .filter(letter -> letter.startsWith(position))
+                        .toList())
+            .containsExactly(row[2]);
       }
     }
   }
@@ -272,7 +344,7 @@ class TypesTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"AggregateFunction(uniq, UInt64)", "Array(Variant(String, UInt8))", "Dynamic"})
+      strings = {"AggregateFunction(uniq, UInt64)", "Array(AggregateFunction(sum, UInt8))"})
   void typeThatCannotBeWrittenIsRefusedByName(String type) {
     db.appendTable("id Int32, odd " + type);
 

@@ -28,8 +28,10 @@ import org.apache.kafka.common.config.ConfigDef;
  * The ClickHouse sink's configuration.
  *
  * @param usesColumnUnit whether a bare number for a time is in the unit of its column
+ * @param truncatesTimes whether a time may lose digits of a second that its column does not keep
  * @param timeFormats the patterns of times as text, by column name in any letter case
  * @param cluster empty unless tables are created and altered on a cluster
+ * @param srid the spatial reference system of the geo columns
  */
 public record ClickHouseSinkOptions(
     String connector,
@@ -37,10 +39,12 @@ public record ClickHouseSinkOptions(
     SinkOptions sink,
     Temporals temporals,
     boolean usesColumnUnit,
+    boolean truncatesTimes,
     Map<String, DateTimeFormatter> timeFormats,
     List<String> immutableColumns,
     String cluster,
     boolean structsAsJson,
+    int srid,
     String stateTable) {
   /** The name under which every replay keeps its intents, so that they outlive its connector. */
   private static final String REPLAYS = "(replay)";
@@ -48,10 +52,13 @@ public record ClickHouseSinkOptions(
   public static final String IMMUTABLE = "immutable.columns";
   public static final String STATE_TABLE = "state.table";
 
+  public static final String TIME_ROUNDING = "time.rounding";
+  public static final String SRID = "geo.srid";
   private static final String TIME_FORMATS = "dateTimeFormats";
   private static final String UNIT_OF_COLUMN = "epoch.unit.of.column";
   private static final String CLUSTER = "clusterName";
   private static final String STRUCTS_AS_JSON = "auto.evolve.struct.to.json";
+  private static final int WGS_84 = 4326;
   private static final String BY_JDBC = "it is an option of the JDBC sink; use ";
 
   private static final UnsupportedOptions REFUSALS =
@@ -73,6 +80,11 @@ public record ClickHouseSinkOptions(
           .refuse("connection.url", BY_JDBC + "hostname, port and database")
           .refuse("connection.user", BY_JDBC + "username")
           .refuse("connection.password", BY_JDBC + "password");
+
+  private enum TimeRounding {
+    FAIL,
+    DOWN
+  }
 
   public static ConfigDef definition() {
     ConfigDef definition = new ConfigDef();
@@ -104,6 +116,12 @@ public record ClickHouseSinkOptions(
                 false,
                 "Give a new column for an object the type `JSON`, and not `String`.")
             .optional(
+                SRID,
+                ConfigDef.Type.INT,
+                WGS_84,
+                "The SRID of the geo columns, which store none. A geometry with another is a bad"
+                    + " record.")
+            .optional(
                 TIME_FORMATS,
                 ConfigDef.Type.STRING,
                 "",
@@ -116,6 +134,12 @@ public record ClickHouseSinkOptions(
         ConfigDef.Type.BOOLEAN,
         false,
         "A bare number counts in its column's own unit, unless `epoch.unit` names the column.");
+    group.choice(
+        TIME_ROUNDING,
+        TimeRounding.class,
+        TimeRounding.FAIL,
+        "Whether a time with more digits of a second than its column keeps is a bad record, or is"
+            + " cut.");
     OfficialOptions.define(definition);
     StageOptions.define(definition);
     return definition;
@@ -135,10 +159,12 @@ public record ClickHouseSinkOptions(
         OfficialOptions.withRetries(config, sink),
         Temporals.of(config),
         config.getBoolean(UNIT_OF_COLUMN),
+        OptionGroup.chosen(config, TIME_ROUNDING, TimeRounding.class) == TimeRounding.DOWN,
         parseFormats(config.getString(TIME_FORMATS)),
         config.getList(IMMUTABLE),
         config.getString(CLUSTER),
         config.getBoolean(STRUCTS_AS_JSON),
+        config.getInt(SRID),
         config.getString(STATE_TABLE));
   }
 

@@ -45,6 +45,7 @@ public final class ServerSettings {
           // These let input() accept every type that the table has.
           Map.entry("flatten_nested", "0"),
           Map.entry("allow_suspicious_low_cardinality_types", "1"),
+          Map.entry("allow_suspicious_variant_types", "1"),
           Map.entry("allow_suspicious_fixed_string_types", "1"));
 
   /** With any other values, the server could acknowledge rows that it never stores. */

@@ -9,6 +9,7 @@ import io.tenon.connect.clickhouse.table.ClickHouseTableName;
 import io.tenon.connect.clickhouse.table.Sharding;
 import io.tenon.connect.clickhouse.table.StorageTable;
 import io.tenon.connect.clickhouse.table.TableMetadata;
+import io.tenon.connect.clickhouse.types.ReadBack;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,18 +38,6 @@ import java.util.stream.IntStream;
  * unless its {@link Premises} make the answer conclusive for every part.
  */
 public final class MissingRowsQuery {
-  /**
-   * The types that read back exactly as they were sent. Maps and JSON do not, because the server
-   * may reorder them.
-   */
-  private static final Pattern EXACT_TYPE =
-      Pattern.compile(
-          "((LowCardinality|Nullable|Array)\\()*"
-              + "(U?Int|Decimal|Date|Time|String|FixedString|UUID|Enum|Bool|IPv).*",
-          Pattern.DOTALL);
-
-  private static final Pattern FLOAT = Pattern.compile("(Nullable\\()?Float(32|64)\\)?");
-
   /** The input can be read only once, so it is gathered into an array first. */
   private static final String QUERY =
       """
@@ -241,7 +230,9 @@ public final class MissingRowsQuery {
           // This condition only lets the server use its index. It skips some types, because IN
           // would not match a null or a NaN.
           if (indexed.contains(field.name())
-              && !field.type().matches(".*(Nullable|Array|Float).*")) {
+              && !field
+                  .type()
+                  .matches(".*(Nullable|Array|Float|Tuple|Variant|Dynamic|Point|Geometry).*")) {
             matches.append(" AND ").append(isAmong(stored(field), name));
           }
         });
@@ -256,22 +247,20 @@ public final class MissingRowsQuery {
         + " FROM __tenon_sent)";
   }
 
-  /**
-   * A hash of a row's compared columns. A sparse column loses the sign of a float's zero, so adding
-   * 0 removes that sign from both the sent and the stored value.
-   */
+  /** A hash of a row's compared columns. */
   private String digest(boolean ofStored) {
     return compared.entrySet().stream()
         .map(
             column ->
-                (ofStored ? stored(column.getValue()) : column.getKey())
-                    + (FLOAT.matcher(column.getValue().type()).matches() ? " + 0" : ""))
+                ReadBack.stablePart(
+                    column.getValue().type(),
+                    ofStored ? stored(column.getValue()) : column.getKey()))
         .collect(joining(", ", "sipHash128(formatRow('RowBinary', ", "))"));
   }
 
   private boolean readsBackAsSent(TableMetadata.Field field) {
     return !field.kind().equals("EPHEMERAL")
-        && (EXACT_TYPE.matcher(field.type()).matches() || FLOAT.matcher(field.type()).matches())
+        && ReadBack.stablePart(field.type(), field.name()) != null
         && table.layout().direct().stream()
             .map(StorageTable::table)
             .allMatch(

@@ -68,7 +68,7 @@ final class ClickHouseRowsByValue implements StoredRows.ByValue {
     List<Integer> compared = columns.stream().boxed().toList();
     List<String> digests = rows.stream().map(row -> digest(table, columns, row)).toList();
     List<String> onServer =
-        hasJson(described, compared) ? digestsOnServer(described, compared, rows) : digests;
+        mayBeRewritten(described, compared) ? digestsOnServer(described, compared, rows) : digests;
     Map<String, Deque<Object>> byServerDigest = new HashMap<>();
     Map<String, Deque<Object>> ids = new HashMap<>();
     for (int i = 0; i < digests.size(); i++) {
@@ -128,7 +128,7 @@ final class ClickHouseRowsByValue implements StoredRows.ByValue {
     return Long.parseLong(queries.read(table.table(), sql).get(0).get(0));
   }
 
-  /** The server stores a JSON value in a form of its own. */
+  /** The server stores a JSON or a Dynamic value in a form of its own. */
   private List<String> digestsOnServer(
       ClickHouseTable table, List<Integer> columns, LazyRows rows) {
     String hex =
@@ -145,9 +145,11 @@ final class ClickHouseRowsByValue implements StoredRows.ByValue {
         .toList();
   }
 
-  private static boolean hasJson(ClickHouseTable table, List<Integer> columns) {
+  private static boolean mayBeRewritten(ClickHouseTable table, List<Integer> columns) {
     return columns.stream()
-        .anyMatch(column -> table.stored().columns().get(column).type().contains("JSON"));
+        .anyMatch(
+            column ->
+                table.stored().columns().get(column).type().matches("(?s).*(JSON|Dynamic).*"));
   }
 
   private static String ofPartition(BigInteger firstId) {

@@ -26,6 +26,7 @@ import io.tenon.connect.clickhouse.table.Sharding;
 import io.tenon.connect.clickhouse.table.StorageLayout;
 import io.tenon.connect.clickhouse.table.SystemTables;
 import io.tenon.connect.clickhouse.table.TableMetadata;
+import io.tenon.connect.clickhouse.types.ServerTypes;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.OutageException;
 import io.tenon.connect.core.progress.Activity;
@@ -81,6 +82,8 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   /** The Distributed tables for which this task has checked that no other server keeps intents. */
   private final Set<String> checkedForOtherCopies = new HashSet<>();
 
+  private @Nullable ServerTypes serverTypes;
+
   /** The store connects when it is first used. */
   public ClickHouseStore(ClickHouseSinkOptions options, Clock clock) {
     this(options, new ClickHouseSession(options.connection()), clock);
@@ -120,7 +123,10 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
     }
     ClickHouseTable description =
         ClickHouseTable.of(
-            stored, options, StorageLayout.read(stored, session, options.appends().keepsIntents()));
+            stored,
+            options,
+            serverTypes(),
+            StorageLayout.read(stored, session, options.appends().keepsIntents()));
     described.put(description.table(), description);
     return description.table();
   }
@@ -139,7 +145,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
   @Override
   public void create(
       TableName name, List<NewColumn> columns, List<String> key, boolean forUpserts) {
-    session.execute(ddl.create(qualified(name), columns, key, forUpserts));
+    session.execute(ddl.create(qualified(name), columns, key, forUpserts, serverTypes()));
   }
 
   @Override
@@ -157,7 +163,7 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
               + names
               + " to the table behind it, and then to it");
     }
-    session.execute(ddl.addColumns(stored.name(), columns));
+    session.execute(ddl.addColumns(stored.name(), columns, serverTypes()));
     if (system.version(stored.name()).equals(table.version())) {
       throw new MisconfigurationException(
           table.name()
@@ -339,6 +345,13 @@ public final class ClickHouseStore implements AppendStore, ReplayLog.Keeper {
         keyChanges) {
       session.close();
     }
+  }
+
+  private ServerTypes serverTypes() {
+    if (serverTypes == null) {
+      serverTypes = ServerTypes.read(session);
+    }
+    return serverTypes;
   }
 
   ClickHouseVersionStore versionTable() {

@@ -41,7 +41,10 @@ import org.jspecify.annotations.Nullable;
 final class ClickHouseStoredRows implements StoredRows {
   /** The types into which the columns that PostgreSQL can store out of line are copied. */
   private static final Pattern LARGE =
-      Pattern.compile("(String|FixedString|Array|Map|Tuple|JSON)\\b.*", Pattern.DOTALL);
+      Pattern.compile(
+          "(String|FixedString|Array|Map|Tuple|JSON|Variant|Dynamic|QBit|Geometry|Ring"
+              + "|(Multi)?(LineString|Polygon))\\b.*",
+          Pattern.DOTALL);
 
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.connection.ClickHouseSession;
+import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.table.ClickHouseDefinitions;
 import io.tenon.connect.clickhouse.table.ClickHouseTable;
 import io.tenon.connect.clickhouse.table.SystemTables;
 import io.tenon.connect.clickhouse.table.TableMetadata;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.failure.MisconfigurationException;
+import io.tenon.connect.core.table.Capacity;
 import io.tenon.connect.core.table.ColumnChange;
 import io.tenon.connect.core.table.TableChangedException;
+import io.tenon.connect.core.text.Names;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.UUID;
 import org.slf4j.Logger;
@@ -30,6 +34,7 @@ import org.slf4j.LoggerFactory;
 final class ColumnAlterer {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnAlterer.class);
   private static final String MARKER = "_tenon_alter_";
+  private static final int FINE_DIGITS = 8;
 
   private final ClickHouseSession session;
   private final SystemTables system;
@@ -46,6 +51,10 @@ final class ColumnAlterer {
 
   /** Does nothing if another task has altered the table first. */
   void alter(ColumnChange change) {
+    if (change instanceof ColumnChange.Widen widen
+        && widen.to().family() == Capacity.Family.TIMESTAMP) {
+      requireStoredTimesFit(change.column(), widen.to().scale());
+    }
     String own = MARKER + UUID.randomUUID().toString().replace("-", "");
     session.execute(definitions.alter("ADD COLUMN " + own + " UInt8 ALIAS 0"));
     List<TableMetadata.Field> read = columns();
@@ -69,6 +78,29 @@ final class ColumnAlterer {
         throw new MisconfigurationException(
             "cannot run " + definitions.alter(clause) + ": " + e.getMessage(), e);
       }
+    }
+  }
+
+  /**
+   * A DateTime64 of eight or nine digits spans fewer years than a coarser one. The server would
+   * accept the ALTER, and then fail to read or merge any part with a time outside them.
+   */
+  private void requireStoredTimesFit(int column, int digits) {
+    if (digits < FINE_DIGITS) {
+      return;
+    }
+    String name = table.stored().columns().get(column).name();
+    String sql =
+        "SELECT 1 FROM %s WHERE abs(toFloat64(toDateTime64(%s, 0, 'UTC'))) >= %s LIMIT 1"
+            .formatted(
+                table.stored().name().sql(),
+                ClickHouseSyntax.name(name),
+                Long.MAX_VALUE / BigInteger.TEN.pow(digits).longValue());
+    if (!session.execute(sql).isEmpty()) {
+      throw new MisconfigurationException(
+          ("column " + Names.quote(name) + " of " + table.table().name() + " needs " + digits)
+              + " digits of a second, but holds a time in a year that such a DateTime64 cannot;"
+              + " change those rows, or set auto.evolve=false and time.rounding=down");
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
+import io.tenon.connect.clickhouse.types.ServerTypes;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.sink.config.AppendOptions;
 import io.tenon.connect.core.table.NewColumn;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements of {@code auto.create} and {@code auto.evolve}. */
 public final class ClickHouseDdl {
   private static final String FORMAT_PREFIX = "tenon-connect format ";
-  private static final String FORMAT = FORMAT_PREFIX + 2;
+  private static final String FORMAT = FORMAT_PREFIX + 3;
   private static final String VERSION = AppendOptions.VERSION_COLUMN;
   private static final String DELETED = "_deleted";
   private static final int MAX_PRECISION = 76;
@@ -43,7 +44,11 @@ public final class ClickHouseDdl {
    * The table is never partitioned, because an upsert cannot replace a row in another partition.
    */
   public String create(
-      ClickHouseTableName name, List<NewColumn> columns, List<String> key, boolean upserts) {
+      ClickHouseTableName name,
+      List<NewColumn> columns,
+      List<String> key,
+      boolean upserts,
+      ServerTypes server) {
     List<String> definitions = new ArrayList<>();
     columns.stream()
         .filter(
@@ -54,7 +59,7 @@ public final class ClickHouseDdl {
                 definitions.add(
                     key.contains(column.name())
                         ? keyDefinition(column)
-                        : definition(column, false)));
+                        : definition(column, false, server)));
     if (upserts) {
       SqlType versions =
           columns.stream()
@@ -100,9 +105,9 @@ public final class ClickHouseDdl {
         + ClickHouseSyntax.literal(comment);
   }
 
-  public String addColumns(ClickHouseTableName name, List<NewColumn> columns) {
+  public String addColumns(ClickHouseTableName name, List<NewColumn> columns, ServerTypes server) {
     return columns.stream()
-        .map(column -> "ADD COLUMN IF NOT EXISTS " + definition(column, true))
+        .map(column -> "ADD COLUMN IF NOT EXISTS " + definition(column, true, server))
         .collect(joining(", ", "ALTER TABLE " + name.sql() + options.onCluster() + " ", ""));
   }
 
@@ -141,7 +146,7 @@ public final class ClickHouseDdl {
     return ClickHouseSyntax.name(column.name());
   }
 
-  private String definition(NewColumn column, boolean added) {
+  private String definition(NewColumn column, boolean added, ServerTypes server) {
     Schema schema = column.schema();
     String type = schema == null ? scalar(column.type(), null) : type(schema, 0);
     if (schema == null
@@ -153,7 +158,7 @@ public final class ClickHouseDdl {
     return nameOf(column)
         + " "
         + (column.nullable() ? nullable(type) : type)
-        + defaultClause(column, type, added)
+        + defaultClause(column, type, added, server)
         + (column.comment().isEmpty()
             ? ""
             : " COMMENT " + ClickHouseSyntax.literal(column.comment()));
@@ -162,7 +167,7 @@ public final class ClickHouseDdl {
   /**
    * A default that the type cannot hold is left out of a new table, which has no rows to need it.
    */
-  private String defaultClause(NewColumn column, String type, boolean added) {
+  private String defaultClause(NewColumn column, String type, boolean added, ServerTypes server) {
     Object value = column.defaultValue();
     if (value == null) {
       return "";
@@ -173,7 +178,7 @@ public final class ClickHouseDdl {
               type,
               requireNonNull(column.schema()),
               value,
-              ClickHouseTable.typesFor(column.name(), options));
+              ClickHouseTable.typesFor(column.name(), options, server));
     } catch (BadRecordException e) {
       if (added) {
         throw e.at("the default of field " + Names.quote(column.name()));
@@ -183,7 +188,9 @@ public final class ClickHouseDdl {
   }
 
   private String type(Schema schema, int depth) {
-    if (ConnectType.logicalOf(schema) != null || depth > MAX_DEPTH) {
+    if (ConnectType.logicalOf(schema) != null
+        || ConnectType.isGeometry(schema)
+        || depth > MAX_DEPTH) {
       return scalar(ConnectType.of(schema).sqlType(), schema);
     }
     return switch (schema.type()) {

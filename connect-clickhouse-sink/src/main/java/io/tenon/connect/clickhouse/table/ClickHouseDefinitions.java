@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 public final class ClickHouseDefinitions implements ColumnDefinitions {
   private static final Capacity.Ceiling CEILING = new Capacity.Ceiling(76, 76, false, 9);
   private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64)");
+  private static final Pattern NEVER_NULLABLE =
+      Pattern.compile(
+          "(Nullable|Array|Map|Tuple|Nested|\\w*AggregateFunction|JSON|Variant|Dynamic|Geometry"
+              + "|Point|Ring|(Multi)?(LineString|Polygon))\\b.*",
+          Pattern.DOTALL);
   private static final String NULLABLE = "Nullable(";
   private static final String DICTIONARY = "LowCardinality(";
 
@@ -40,6 +45,8 @@ public final class ClickHouseDefinitions implements ColumnDefinitions {
       case "Decimal" ->
           Capacity.decimal(Integer.parseInt(arguments.get(0)), Integer.parseInt(arguments.get(1)));
       case "Float32" -> Capacity.floating(Float.SIZE);
+      case "Time" -> Capacity.time(0);
+      case "Time64" -> Capacity.time(Integer.parseInt(arguments.get(0)));
       case "UUID" -> Capacity.UUID;
       case "Date", "Date32" -> Capacity.DATE;
       case "DateTime" -> Capacity.timestamp(0);
@@ -113,7 +120,8 @@ public final class ClickHouseDefinitions implements ColumnDefinitions {
           case DECIMAL -> "Decimal(" + to.size() + ", " + to.scale() + ")";
           case FLOAT -> "Float64";
           case TIMESTAMP -> "DateTime64(" + to.scale() + zoneOf(withoutNullable(type)) + ")";
-          case TEXT, TIME -> "String";
+          case TIME -> "Time64(" + to.scale() + ")";
+          case TEXT -> "String";
           case UUID -> "UUID";
           case DATE -> "Date32";
         };
@@ -134,9 +142,7 @@ public final class ClickHouseDefinitions implements ColumnDefinitions {
     if (type.startsWith(DICTIONARY)) {
       return DICTIONARY + nullable(ClickHouseSyntax.arguments(type).get(0)) + ")";
     }
-    return type.matches("(Nullable|Array|Map|Tuple|Nested|\\w*AggregateFunction)\\(.*|JSON.*")
-        ? type
-        : NULLABLE + type + ")";
+    return NEVER_NULLABLE.matcher(type).matches() ? type : NULLABLE + type + ")";
   }
 
   private static String withoutNullable(String type) {

@@ -6,6 +6,8 @@ import io.tenon.connect.clickhouse.config.ClickHouseSinkOptions;
 import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.clickhouse.types.ColumnType;
 import io.tenon.connect.clickhouse.types.ColumnTypes;
+import io.tenon.connect.clickhouse.types.ServerTypes;
+import io.tenon.connect.clickhouse.types.TimeRules;
 import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.table.Column;
 import io.tenon.connect.core.table.Table;
@@ -34,7 +36,10 @@ public record ClickHouseTable(
     StorageLayout layout) {
 
   public static ClickHouseTable of(
-      TableMetadata stored, ClickHouseSinkOptions options, StorageLayout layout) {
+      TableMetadata stored,
+      ClickHouseSinkOptions options,
+      ServerTypes server,
+      StorageLayout layout) {
     List<TableMetadata.Field> fields = new ArrayList<>(stored.columns());
     Map<Integer, List<Integer>> nested = new HashMap<>();
     nestedGroups(stored)
@@ -47,7 +52,7 @@ public record ClickHouseTable(
     List<@Nullable ColumnType> types = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     for (TableMetadata.Field field : fields) {
-      ColumnType type = typesFor(field.name(), options).of(field.type()).orElse(null);
+      ColumnType type = typesFor(field.name(), options, server).of(field.type()).orElse(null);
       types.add(type);
       columns.add(column(stored, field, type, options));
     }
@@ -67,13 +72,17 @@ public record ClickHouseTable(
     return new ClickHouseTable(stored, table, types, nested, layout);
   }
 
-  static ColumnTypes typesFor(String column, ClickHouseSinkOptions options) {
+  static ColumnTypes typesFor(String column, ClickHouseSinkOptions options, ServerTypes server) {
     return new ColumnTypes(
-        options.temporals().forColumn(column),
-        options.usesColumnUnit(),
-        options.timeFormats().get(column),
+        server,
+        new TimeRules(
+            options.temporals().forColumn(column),
+            options.usesColumnUnit(),
+            options.timeFormats().get(column),
+            options.truncatesTimes()),
         options.sink().values().rounding(),
-        options.sink().ignoresUnknownFields());
+        options.sink().ignoresUnknownFields(),
+        options.srid());
   }
 
   /**

@@ -5,6 +5,7 @@ import io.tenon.connect.clickhouse.types.ColumnTypes;
 import io.tenon.connect.core.value.Scalars;
 import java.time.LocalDate;
 import java.util.HexFormat;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.data.Schema;
 
 /** Writes a field's default as an expression for a new column's {@code DEFAULT}. */
@@ -18,7 +19,12 @@ final class DefaultLiterals {
   static String of(String type, Schema schema, Object value, ColumnTypes types) {
     Object stored = types.of(type).orElseThrow().values().from(schema).apply(value);
     if (type.equals("Date32")) {
-      return ClickHouseSyntax.literal(LocalDate.ofEpochDay((Long) stored).toString());
+      // The server parses a Date32 only from 1900 to 2299, though it may hold more.
+      LocalDate date = LocalDate.ofEpochDay((Long) stored);
+      return date.getYear() >= 1900 && date.getYear() < 2300
+          ? ClickHouseSyntax.literal(date.toString())
+          : "toDate32(fromUnixTimestamp64Milli(toInt64(%s), 'UTC'))"
+              .formatted(TimeUnit.DAYS.toMillis(date.toEpochDay()));
     } else if (type.startsWith("DateTime64")) {
       int digits = Integer.parseInt(ClickHouseSyntax.arguments(type).get(0));
       return "fromUnixTimestamp64%s(toInt64(%s), 'UTC')"

@@ -7,10 +7,13 @@ import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.core.vector.FloatVector;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -28,9 +31,7 @@ final class CollectionTypes {
         source -> {
           Coercion coercion = element.values().from(Rows.memberSchema(source));
           return value -> {
-            if (!(nested(value) instanceof Collection<?> given)) {
-              throw TypeMismatch.expected("an array", value);
-            }
+            Collection<?> given = elementsOf(value);
             List<@Nullable Object> elements = new ArrayList<>(given.size());
             for (Object each : given) {
               elements.add(member(element, coercion, each, "an element"));
@@ -47,6 +48,25 @@ final class CollectionTypes {
         },
         List.of(),
         true);
+  }
+
+  /** A QBit is sent as an array, which must have the type's number of dimensions. */
+  static ColumnType vector(ColumnType element, int dimensions) {
+    ColumnType array = array(element);
+    return new ColumnType(
+        array
+            .values()
+            .then(
+                value -> {
+                  int size = ((List<?>) value).size();
+                  if (size != dimensions) {
+                    throw new BadRecordException(
+                        "the vector has " + size + " dimensions, and the column has " + dimensions);
+                  }
+                  return value;
+                }),
+        array.encoder(),
+        Collections.nCopies(dimensions, null));
   }
 
   /** Keys and values alternate in the coerced list. */
@@ -92,6 +112,18 @@ final class CollectionTypes {
         },
         List.of(),
         true);
+  }
+
+  /** Debezium's sparse vector gives all of its elements, zeros included. */
+  private static Collection<?> elementsOf(Object value) {
+    Object given = nested(value);
+    if (given instanceof Collection<?> elements) {
+      return elements;
+    } else if (given == null || !FloatVector.isSparse(given)) {
+      throw TypeMismatch.expected("an array", value);
+    }
+    float[] dense = ((FloatVector) FloatVector.TYPE.from(null).apply(given)).toArray();
+    return IntStream.range(0, dense.length).mapToObj(i -> dense[i]).toList();
   }
 
   /** A nested value may come as JSON text. */

@@ -25,6 +25,8 @@ final class NumberTypes {
           Numbers.FLOAT64,
           (value, out) -> out.integer(Double.doubleToRawLongBits((Double) value), Double.BYTES),
           0d);
+  static final ColumnType BFLOAT16 =
+      storedAsInteger(Numbers.FLOAT32.then(value -> toBfloat16((Float) value)), Short.BYTES);
   static final ColumnType BOOL =
       new ColumnType(Scalars.BOOLEAN, (value, out) -> out.flag((Boolean) value), false);
 
@@ -74,6 +76,17 @@ final class NumberTypes {
           }
         },
         0L);
+  }
+
+  /** The upper half of a float's bits, rounded to the nearest value and at a tie to an even one. */
+  private static long toBfloat16(float number) {
+    int bits = Float.floatToIntBits(number);
+    int rounded = (bits + 0x7fff + ((bits >>> Short.SIZE) & 1)) & 0xffff_0000;
+    float stored = Float.intBitsToFloat(rounded);
+    if (Float.isInfinite(stored) != Float.isInfinite(number) || (stored == 0 && number != 0)) {
+      throw new BadRecordException("the number is too large or too small for its type");
+    }
+    return Integer.toUnsignedLong(rounded) >>> Short.SIZE;
   }
 
   private static BigInteger exact(BigDecimal number) {

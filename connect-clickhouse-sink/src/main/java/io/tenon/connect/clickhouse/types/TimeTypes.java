@@ -6,7 +6,6 @@ import io.tenon.connect.clickhouse.connection.ClickHouseSyntax;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
-import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.core.value.ValueType;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -21,25 +20,18 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Dates and times, as the counts of days or ticks that the server stores. Fractional digits beyond
- * the column's precision are truncated, as the server truncates them.
- */
+/** Dates and timestamps, as the counts of days or ticks that the server stores. */
 final class TimeTypes {
-  private static final LocalDate FIRST = LocalDate.of(1900, 1, 1);
-  private static final LocalDate LAST = LocalDate.of(2299, 12, 31);
-  private static final int NANO_DIGITS = 9;
+  /** What the server stores for an absent Date32. */
+  private static final long DATE32_ZERO = LocalDate.of(1900, 1, 1).toEpochDay();
 
-  private final Temporals temporals;
-  private final boolean usesColumnUnit;
-  private final @Nullable DateTimeFormatter format;
+  private final TimeRules rules;
+  private final ServerTypes server;
 
-  TimeTypes(Temporals temporals, boolean usesColumnUnit, @Nullable DateTimeFormatter format) {
-    this.usesColumnUnit = usesColumnUnit;
-    this.temporals = temporals;
-    this.format = format;
+  TimeTypes(TimeRules rules, ServerTypes server) {
+    this.rules = rules;
+    this.server = server;
   }
 
   ColumnType date() {
@@ -47,31 +39,39 @@ final class TimeTypes {
   }
 
   ColumnType date32() {
-    ColumnType days = days(FIRST, LAST, Integer.BYTES);
-    return new ColumnType(days.values(), days.encoder(), FIRST.toEpochDay());
+    ColumnType days = days(server.date32().first(), server.date32().last(), Integer.BYTES);
+    return new ColumnType(days.values(), days.encoder(), DATE32_ZERO);
   }
 
   ColumnType dateTime(List<String> zone) {
-    return ticks(zone, 0, Instant.EPOCH, Instant.ofEpochSecond(1L << Integer.SIZE), Integer.BYTES);
+    return ticks(zone, 1, Instant.EPOCH, Instant.ofEpochSecond(1L << Integer.SIZE), Integer.BYTES);
   }
 
+  /** The server's range is one of dates in the column's zone, and the ticks must fit in 64 bits. */
   ColumnType dateTime64(List<String> arguments) {
-    int digits = Integer.parseInt(arguments.get(0));
-    Instant end =
-        digits == NANO_DIGITS
-            ? Instant.ofEpochSecond(Long.MAX_VALUE / 1_000_000_000)
-            : start(LAST.plusDays(1));
-    return ticks(arguments.subList(1, arguments.size()), digits, start(FIRST), end, Long.BYTES);
+    long perSecond = BigInteger.TEN.pow(Integer.parseInt(arguments.get(0))).longValue();
+    List<String> zone = arguments.subList(1, arguments.size());
+    ZoneId shown = zoneOf(zone, ZoneOffset.UTC);
+    long first = server.dateTime64().first().atStartOfDay(shown).toEpochSecond();
+    long end = server.dateTime64().last().plusDays(1).atStartOfDay(shown).toEpochSecond();
+    return ticks(
+        zone,
+        perSecond,
+        Instant.ofEpochSecond(Math.max(first, Long.MIN_VALUE / perSecond)),
+        Instant.ofEpochSecond(Math.min(end, Long.MAX_VALUE / perSecond)),
+        Long.BYTES);
   }
 
   private ColumnType days(LocalDate first, LocalDate last, int width) {
     return NumberTypes.storedAsInteger(
-        formatted(temporals.date())
+        formatted(rules.temporals().date())
             .then(
                 value -> {
                   LocalDate date = (LocalDate) value;
                   if (date.isBefore(first) || date.isAfter(last)) {
-                    throw new BadRecordException("the date is outside " + first + " to " + last);
+                    throw date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)
+                        ? infinite()
+                        : new BadRecordException("the date is outside " + first + " to " + last);
                   }
                   return date.toEpochDay();
                 }),
@@ -79,32 +79,45 @@ final class TimeTypes {
   }
 
   /** A time with no zone is read in the column's zone, if the column has one. */
-  private ColumnType ticks(List<String> zone, int digits, Instant first, Instant end, int width) {
-    long perSecond = BigInteger.TEN.pow(digits).longValue();
-    Temporals local =
-        new Temporals(
-            zone.isEmpty()
-                ? temporals.zone()
-                : ZoneId.of(ClickHouseSyntax.unquote(zone.get(0)), ZoneId.SHORT_IDS),
-            usesColumnUnit ? temporals.epochUnit().unlessNamed(perSecond) : temporals.epochUnit());
+  private ColumnType ticks(
+      List<String> zone, long perSecond, Instant first, Instant end, int width) {
+    ValueType instants =
+        rules.temporalsFor(zoneOf(zone, rules.temporals().zone()), perSecond).instant();
     long nanosEach = 1_000_000_000 / perSecond;
     return NumberTypes.storedAsInteger(
-        formatted(usesColumnUnit ? local.instant() : withUnitHint(local.instant()))
+        formatted(rules.usesColumnUnit() ? instants : withUnitHint(instants))
             .then(
                 value -> {
                   Instant time = (Instant) value;
                   if (time.isBefore(first) || !time.isBefore(end)) {
-                    throw new BadRecordException(
-                        "the time is not between "
-                            + first
-                            + " and "
-                            + end
-                            + "; if it is a number, check epoch.unit");
+                    throw outside(time, first, end);
                   }
                   return time.getEpochSecond() * perSecond
-                      + time.get(ChronoField.NANO_OF_SECOND) / nanosEach;
+                      + rules.ticks(time.get(ChronoField.NANO_OF_SECOND), nanosEach);
                 }),
         width);
+  }
+
+  private static ZoneId zoneOf(List<String> zone, ZoneId otherwise) {
+    return zone.isEmpty()
+        ? otherwise
+        : ZoneId.of(ClickHouseSyntax.unquote(zone.get(0)), ZoneId.SHORT_IDS);
+  }
+
+  private static BadRecordException outside(Instant time, Instant first, Instant end) {
+    return time.equals(Instant.MAX) || time.equals(Instant.MIN)
+        ? infinite()
+        : new BadRecordException(
+            "the time is not between "
+                + first
+                + " and "
+                + end
+                + "; if it is a number, check epoch.unit");
+  }
+
+  private static BadRecordException infinite() {
+    return new BadRecordException(
+        "the date is infinite, which ClickHouse's dates cannot be; use a String column");
   }
 
   /**
@@ -133,7 +146,7 @@ final class TimeTypes {
   }
 
   private ValueType formatted(ValueType type) {
-    DateTimeFormatter pattern = format;
+    DateTimeFormatter pattern = rules.format();
     if (pattern == null) {
       return type;
     }
@@ -159,9 +172,5 @@ final class TimeTypes {
     } catch (DateTimeException e) {
       throw new BadRecordException("the text does not fit the column's pattern in dateTimeFormats");
     }
-  }
-
-  private static Instant start(LocalDate day) {
-    return day.atStartOfDay(ZoneOffset.UTC).toInstant();
   }
 }

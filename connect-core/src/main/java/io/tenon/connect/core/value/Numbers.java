@@ -81,11 +81,26 @@ public final class Numbers {
           if (debezium != null) {
             return value -> coercion.apply(debezium.forNumber(value, null));
           }
+          if (ConnectType.logicalOf(source) == ConnectType.BITS) {
+            return value -> coercion.apply(unpacked(Scalars.toBytes(value)));
+          }
           return ConnectType.logicalOf(source) == ConnectType.DATE
               ? value ->
                   coercion.apply(Math.floorDiv(ConnectType.millis(value), WireValues.MILLIS_A_DAY))
               : coercion;
         });
+  }
+
+  /** Debezium packs a bit string as an unsigned little-endian number. */
+  private static BigDecimal unpacked(byte[] bits) {
+    if (bits.length > MAX_DIGITS) {
+      throw tooManyDigits();
+    }
+    byte[] bigEndian = new byte[bits.length];
+    for (int i = 0; i < bits.length; i++) {
+      bigEndian[bits.length - 1 - i] = bits[i];
+    }
+    return new BigDecimal(new BigInteger(1, bigEndian));
   }
 
   private static Object toDecimalOrSpecial(Object value) {

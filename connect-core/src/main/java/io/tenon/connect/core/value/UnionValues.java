@@ -16,6 +16,9 @@ public final class UnionValues {
 
   private static final String JSON_SCHEMA = "io.confluent.connect.json.OneOf";
 
+  /** The branches of a oneof are named fields, whose names a plain column would lose. */
+  private static final String PROTOBUF = "io.confluent.connect.protobuf.Union.";
+
   /** Confluent's converters number their unions under {@code generalized.sum.type.support}. */
   private static final String GENERALIZED = "connect_union_";
 
@@ -26,12 +29,22 @@ public final class UnionValues {
    * of several records cannot, because only the branch's name tells which record a value is.
    */
   public static boolean standsForBranch(@Nullable Schema schema) {
+    return schema != null
+        && isUnion(schema)
+        && !schema.name().startsWith(PROTOBUF)
+        && schema.fields().stream().filter(branch -> isRecord(branch.schema())).count() < 2;
+  }
+
+  /** Returns whether the schema is a union of Avro or JSON Schema, or a Protobuf oneof. */
+  public static boolean isUnion(@Nullable Schema schema) {
     if (schema == null || schema.type() != Schema.Type.STRUCT || schema.name() == null) {
       return false;
     }
     String name = schema.name();
-    return (name.equals(AVRO) || name.equals(JSON_SCHEMA) || name.startsWith(GENERALIZED))
-        && schema.fields().stream().filter(branch -> isRecord(branch.schema())).count() < 2;
+    return name.equals(AVRO)
+        || name.equals(JSON_SCHEMA)
+        || name.startsWith(PROTOBUF)
+        || name.startsWith(GENERALIZED);
   }
 
   /** Returns a type that first replaces a union by the value of the branch that is set. */

@@ -12,11 +12,17 @@ import io.tenon.connect.localstack.database.ClickHouse;
 import io.tenon.connect.localstack.process.Await;
 import io.tenon.connect.localstack.process.FaultProxy;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The ClickHouse sink from the archive, on a real worker. */
 class ClickHouseSinkIT {
@@ -76,6 +82,52 @@ class ClickHouseSinkIT {
     Await.until(
         "the threads to end",
         () -> WORKER.threadNames().stream().noneMatch(name -> name.startsWith("tenon-")));
+  }
+
+  /** The messages hold "oak", 7 and no value, each after its id. */
+  @ParameterizedTest
+  @CsvSource({"Avro, 0202066f616b, 04040e, 0600", "Protobuf, 00080112036f616b, 0008021807, 000803"})
+  void unionsOfARegistryLandUnderTheirOwnTypesAcrossARestart(
+      String format, String text, String number, String none) {
+    String schema =
+        format.equals("Avro")
+            ? """
+            {"type": "record", "name": "Row", "fields": [
+              {"name": "id", "type": "int"}, {"name": "v_0", "type": ["null", "string", "int"]}]}
+            """
+            : """
+            syntax = "proto3"; message Row { int32 id = 1; oneof v { string s = 2; int32 n = 3; } }
+            """;
+    int id =
+        STACK
+            .registry()
+            .call(
+                "POST",
+                "/subjects/" + cluster.name + "-value/versions",
+                Map.of("schemaType", format.toUpperCase(Locale.ROOT), "schema", schema))
+            .get("id")
+            .asInt();
+    Map<String, String> sink = cluster.onClickHouse(cluster.sink("insert.mode=insert"));
+    sink.put("value.converter", "io.tenon.connect.converters." + format + "FormatConverter");
+    sink.put("value.converter.schema.registry.url", STACK.registry().url());
+    sink.remove("value.converter.schemas.enable");
+    rows("CREATE TABLE t (id Int32, v_0 Variant(String, Int32)) ENGINE = MergeTree ORDER BY id");
+    TOPICS.create(cluster.name, 1);
+    Consumer<String> send =
+        body ->
+            TOPICS.sendBytes(
+                new ProducerRecord<>(
+                    cluster.name, HexFormat.of().parseHex("00%08x%s".formatted(id, body))));
+
+    WORKER.api().submit(cluster.name, sink);
+    send.accept(text);
+    cluster.awaitCommitted(WORKER, 1);
+    cluster.restart(WORKER);
+    List.of(number, none).forEach(send);
+    cluster.awaitCommitted(WORKER, 3);
+
+    assertThat(rows("SELECT id, variantType(v_0), v_0 FROM t ORDER BY id"))
+        .containsExactly("1|String|oak", "2|Int32|7", "3|None|null");
   }
 
   @Test

@@ -37,7 +37,7 @@ record Overflow(
    *
    * @param sourceRow whether the field's type is that of a source's column. In any other record,
    *     text in a number's column is a mistake, and the table's owner has chosen how exact floats
-   *     and times are
+   *     are, and times too unless the column refuses further digits
    */
   static @Nullable Overflow ofType(
       MatchedField field, Column column, ColumnDefinitions definitions, boolean sourceRow) {
@@ -52,15 +52,18 @@ record Overflow(
       return null;
     }
     Predicate<Object> altered = alteredBy(held, sent, schema);
-    Predicate<Object> needs =
-        altered == null ? refusedBy(column.type().from(schema), held) : altered;
-    return altered != null && !sourceRow
-        ? null
-        : new Overflow(
-            field,
-            new ColumnChange.Widen(field.column(), wider),
-            value -> value != null && !UnavailableValue.is(value) && needs.test(value),
-            altered != null);
+    if (!sourceRow && held.family() == Capacity.Family.FLOAT) {
+      return null;
+    }
+    boolean silent = altered != null && sourceRow;
+    Predicate<Object> needs = altered == null ? value -> true : altered;
+    Predicate<Object> shownBy =
+        silent ? needs : needs.and(refusedBy(column.type().from(schema), held));
+    return new Overflow(
+        field,
+        new ColumnChange.Widen(field.column(), wider),
+        value -> value != null && !UnavailableValue.is(value) && shownBy.test(value),
+        silent);
   }
 
   private static boolean isOfOneKind(Capacity held, Capacity sent) {

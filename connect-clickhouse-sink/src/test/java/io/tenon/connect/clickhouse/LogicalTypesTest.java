@@ -73,7 +73,7 @@ class LogicalTypesTest {
               new Struct(SPARSE).put("dimensions", (short) 3).put("vector", Map.of((short) 3, 0.1)),
               "Array(Float64)",
               "[0,0,0.1]",
-              "{\"dimensions\":3,\"vector\":{\"3\":0.1}}"),
+              "{3:0.1}/3"),
           new Sample(GEOMETRY, geometry("POINT(3 4)"), "Point", "(3,4)", "SRID=4326;POINT(3 4)"),
           new Sample(
               GEOMETRY,

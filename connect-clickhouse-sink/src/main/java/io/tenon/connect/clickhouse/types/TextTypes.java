@@ -7,12 +7,14 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.DebeziumJson;
 import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.TypeMismatch;
 import io.tenon.connect.core.value.ValueType;
+import io.tenon.connect.core.vector.FloatVector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -22,15 +24,27 @@ import java.util.stream.Collectors;
 
 /** Strings, and the types that records give as text. */
 final class TextTypes {
-  /** Keeps bytes as they are, and coerces any other value to text. */
+  /**
+   * Keeps bytes as they are, and coerces any other value to text. A sparse vector gets pgvector's
+   * text, because its JSON depends on the converter.
+   */
   private static final ValueType TEXT_OR_BYTES =
       source -> {
         Coercion text = Scalars.TEXT.from(source);
+        Coercion sparse = FloatVector.TYPE.from(source);
         boolean plain = ConnectType.logicalOf(source) == null;
-        return value ->
-            plain && (value instanceof byte[] || value instanceof ByteBuffer)
-                ? Scalars.toBytes(value)
-                : text.apply(value);
+        boolean mayBeSparse =
+            source != null
+                && (ConnectType.of(source) == ConnectType.SPARSE_VECTOR
+                    || DebeziumJson.of(source) != null);
+        return value -> {
+          if (mayBeSparse && FloatVector.isSparse(value) && Rows.names(value).size() == 2) {
+            return ((FloatVector) sparse.apply(value)).sparseText();
+          }
+          return plain && (value instanceof byte[] || value instanceof ByteBuffer)
+              ? Scalars.toBytes(value)
+              : text.apply(value);
+        };
       };
 
   static final ColumnType STRING =

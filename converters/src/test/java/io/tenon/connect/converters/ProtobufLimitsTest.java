@@ -132,6 +132,16 @@ class ProtobufLimitsTest {
     return Stream.of(
         new Object[] {"100 deep", "message M {".repeat(50_000) + "}".repeat(50_000)},
         new Object[] {"100 deep", chain(101, "optional M%2$d a = 1;")},
+        new Object[] {
+          "100000 fields",
+          "message M { "
+              + IntStream.range(1, 400)
+                  .mapToObj(n -> "optional E f" + n + " = " + n + ";")
+                  .collect(joining())
+              + IntStream.range(1, 400)
+                  .mapToObj(n -> "C" + n + " = " + n + ";")
+                  .collect(joining("", "} enum E {", "}"))
+        },
         new Object[] {"100000 fields", chain(60, "optional M%2$d a = 1; optional M%2$d b = 2;")},
         new Object[] {"group", "message M { optional group G = 1 { optional int32 a = 2; } }"},
         new Object[] {"proto2 or proto3", "edition = \"2023\"; message M { int32 a = 1; }"},

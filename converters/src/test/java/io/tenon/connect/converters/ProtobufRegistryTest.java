@@ -175,14 +175,24 @@ class ProtobufRegistryTest {
         register(
             subject,
             """
-            syntax = "proto3"; import "google/protobuf/timestamp.proto";
+            syntax = "proto3"; import "google/protobuf/timestamp.proto"; import "google/protobuf/wrappers.proto";
             message Node {
+              Node next = 12; google.protobuf.Int32Value boxed = 13;
               repeated Node children = 9; optional sint32 n = 4; optional fixed64 big = 5; optional Kind kind = 6;
               google.protobuf.Timestamp at = 7; oneof pick { string a = 2; string b = 3; }
               enum Kind { NONE = 0; LEAF = 5; }
             }
             """);
-    String body = "00" + "1a00" + "2001" + "29ffffffffffffffff" + "3005" + "3a021001" + "4a022002";
+    String body =
+        "00"
+            + "1a00"
+            + "2001"
+            + "29ffffffffffffffff"
+            + "3005"
+            + "3a021001"
+            + "4a022002"
+            + "6200"
+            + "6a020801";
     SchemaAndValue read = converter().toConnectData(topic, framed(id, body));
 
     byte[] copy = converter().fromConnectData(topic + "-copy", read.schema(), read.value());
@@ -209,6 +219,43 @@ class ProtobufRegistryTest {
     assertBad(
         () -> converter("protobuf.schema=message Other {}").toConnectData(topic, message),
         "is a M");
+  }
+
+  @Test
+  void droppedColumnDoesNotLendItsValueToTheNextOne() {
+    Struct before =
+        struct("V", "ssn", Schema.STRING_SCHEMA, "secret", "city", Schema.STRING_SCHEMA, "Oslo");
+    Struct after = struct("V", "city", Schema.STRING_SCHEMA, "Bergen");
+    byte[] old = converter().fromConnectData(topic, before.schema(), before);
+    converter().fromConnectData(topic, after.schema(), after);
+
+    assertThat(text(converter("use.latest.version=true").toConnectData(topic, old)))
+        .isEqualTo("{city=Oslo}");
+  }
+
+  @Test
+  void listsAndStructsKeepTheirNamesAndParameters() {
+    Struct header =
+        struct("HeaderEntry", "key", Schema.STRING_SCHEMA, "k", "value", Schema.STRING_SCHEMA, "v");
+    Schema place = SchemaBuilder.struct().optional().parameter("source", "GEOGRAPHY").build();
+    Struct row =
+        struct(
+            "V",
+            "headers",
+            SchemaBuilder.array(header.schema()).name("a.List").parameter("p", "q"),
+            List.of(header, header),
+            "place",
+            place,
+            null);
+
+    SchemaAndValue read =
+        converter().toConnectData(topic, converter().fromConnectData(topic, row.schema(), row));
+
+    assertThat(plain(read)).isEqualTo(plain(row));
+    assertThat(read.schema().field("headers").schema().name()).isEqualTo("a.List");
+    assertThat(read.schema().field("headers").schema().parameters()).containsEntry("p", "q");
+    assertThat(read.schema().field("place").schema().parameters())
+        .containsEntry("source", "GEOGRAPHY");
   }
 
   @Test

@@ -204,6 +204,7 @@ class ProtobufTypesTest {
           """
           flatten.unions=true | oneof o { int32 a = 1; Pair b = 2; } | a: 0 | {a=0, b=null}
           generate.index.for.unions=false | oneof o { int32 a = 1; } | a: 1 | {o={a=1}}
+          schema=b INT | oneof o { int32 a = 1; int32 b = 2; } | b: 1 | {b=1}
           int.for.enums=true | Color c = 1; | c: BACK | {c=-1}
           wrapper.for.nullables=false | google.protobuf.BoolValue b = 1; | b {} | {b={value=false}}
           protobuf.time.precision=MilliSeconds | google.protobuf.Timestamp t = 1; | t {nanos: 1999999} | {t=1970-01-01T00:00:00.001Z}
@@ -251,6 +252,8 @@ class ProtobufTypesTest {
           """
           int32 | 088080808010 | 32 bits
           uint32 | 08ffffffffffffffffff01 | 32 unsigned bits
+          sint32 | 088a80808020 | 32 bits
+          message PEntry { int32 key = 1; int32 value = 2; } repeated PEntry | 0a0208010a020801 | comes twice
           int32 | 0a0161 | another type
           string | 0a01ff | UTF-8
           string | 0a05ff | not valid Protobuf
@@ -301,6 +304,37 @@ class ProtobufTypesTest {
                 schema,
                 "c: GREEN t {seconds: 1 nanos: 500000000} n: 12 d {seconds: 1 nanos: 500000000} day"
                     + " {year: 2024 month: 3 day: 1}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          google.protobuf.Timestamp | 1700000000 | v {seconds: 1700000000}
+          google.type.TimeOfDay | 3600 | v {hours: 1}
+          google.protobuf.Duration | "P0Y0M1DT0H0M4S" | v {seconds: 86404}
+          confluent.type.Decimal | 1.5 | v {value: '\\017' precision: 2 scale: 1}
+          """)
+  void plainValueIsWrittenToAWellKnownType(String type, String json, String expected)
+      throws IOException {
+    String schema = proto3(type + " v = 1;");
+
+    assertThat(
+            converter(schema, "epoch.unit=seconds")
+                .fromConnectData(TOPIC, null, Map.of("v", Json.read(json))))
+        .isEqualTo(message(schema, expected));
+  }
+
+  @Test
+  void nullStaysNullInAFieldThatHasNoPresence() {
+    Converter converter =
+        converter(
+            "\uFEFF" + proto3("int32 a = 1; repeated int32 l = 2;"), "protobuf.message.name=.M");
+
+    assertThat(
+            text(converter.toConnectData(TOPIC, converter.fromConnectData(TOPIC, null, Map.of()))))
+        .isEqualTo("{a=null, l=null}");
   }
 
   /** As ksqlDB's PROTOBUF_NOSR, whose producers leave a zero out. */

@@ -16,6 +16,7 @@ public final class SelfReference implements Schema {
   private final String name;
   private final Object definition;
   private final boolean optional;
+  private @Nullable Map<String, String> ownParameters;
   private @Nullable Schema record;
 
   /** Two references are equal if they have equal definitions in their format. */
@@ -23,6 +24,12 @@ public final class SelfReference implements Schema {
     this.name = name;
     this.definition = definition;
     this.optional = optional;
+  }
+
+  /** Gives the reference parameters of its own, in place of the record's. */
+  public SelfReference withParameters(Map<String, String> parameters) {
+    ownParameters = parameters;
+    return this;
   }
 
   /** Sets the record's schema, once all of its fields have been translated. */
@@ -62,7 +69,7 @@ public final class SelfReference implements Schema {
 
   @Override
   public @Nullable Map<String, String> parameters() {
-    return record().parameters();
+    return ownParameters == null ? record().parameters() : ownParameters;
   }
 
   @Override

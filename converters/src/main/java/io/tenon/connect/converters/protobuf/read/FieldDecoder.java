@@ -27,6 +27,9 @@ final class FieldDecoder {
   private final Shape shape;
   private final boolean isRequired;
 
+  /** Whether the field is declared as a map, and is not only a list that looks like one. */
+  private final boolean isDeclaredMap;
+
   /** The indexes of the other fields of its oneof. */
   private final int[] rivals;
 
@@ -50,6 +53,7 @@ final class FieldDecoder {
     index = field.getIndex();
     wireType = field.getLiteType().getWireType();
     isRequired = field.isRequired();
+    isDeclaredMap = field.isMapField();
     if (field.isRepeated()) {
       shape = MessageLayout.isMap(field) ? Shape.MAP : Shape.LIST;
     } else {
@@ -72,7 +76,7 @@ final class FieldDecoder {
       add(in, listIn(values));
     } else if (shape == Shape.MAP) {
       @Nullable Object[] entry = (Object[]) reader.read(in);
-      mapIn(values).put(entry[0], entry[1]);
+      put(mapIn(values), entry);
     } else {
       in.needsMerge |= shape == Shape.MESSAGE && values[index] != null;
       values[index] = reader.read(in);
@@ -110,6 +114,16 @@ final class FieldDecoder {
       add(in, list);
     }
     in.coded.popLimit(limit);
+  }
+
+  private void put(Map<@Nullable Object, @Nullable Object> map, @Nullable Object[] entry) {
+    int size = map.size();
+    map.put(entry[0], entry[1]);
+    if (map.size() == size && !isDeclaredMap) {
+      throw new BadRecordException(
+          "a key comes twice, and a list of ...Entry messages with a key and a value is read as a"
+              + " map; give that message another name");
+    }
   }
 
   private void add(ProtobufInput in, List<Object> list) throws IOException {

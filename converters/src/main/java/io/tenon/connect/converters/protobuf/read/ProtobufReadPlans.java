@@ -42,7 +42,7 @@ final class ProtobufReadPlans {
   private MessageDecoder message(Descriptor message, Schema schema) {
     WellKnownType known = WellKnownType.of(message);
     if (known != null) {
-      return decoder(message, field -> schema, known.reader(schema), false);
+      return decoder(message, field -> schema, known.reader(schema, options), false);
     } else if (ProtobufToConnectSchema.isUnwrapped(message, schema)) {
       return decoder(message, field -> schema, ProtobufReadPlans::unwrap, false);
     }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
+import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.converters.protobuf.schema.MessageIndexes;
 import io.tenon.connect.converters.protobuf.schema.ProtobufOptions;
 import io.tenon.connect.converters.protobuf.schema.ProtobufSchemaSource;
@@ -17,8 +19,12 @@ import io.tenon.connect.converters.registry.SchemaId;
 import io.tenon.connect.converters.registry.Subjects;
 import io.tenon.connect.core.concurrent.Caches;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Json;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -120,16 +126,16 @@ public final class ProtobufReader {
             ? subjects.versionOf(
                 source.topic, written.getFullName(), requireNonNullElse(latest, registered))
             : null;
-    return plan(
-        latest == null ? written : ProtobufSchemaSource.counterpart(written, schemas.parse(latest)),
-        version);
+    Descriptor wanted =
+        latest == null ? written : ProtobufSchemaSource.counterpart(written, schemas.parse(latest));
+    return resolve(written, plan(wanted, version));
   }
 
   /** The bytes of one message type often pass for those of another, so the names must agree. */
   private Plan readAs(Plan configured, Descriptor written) {
     Descriptor own = ProtobufSchemaSource.counterpart(written, configured.message.getFile());
     if (written.getName().equals(configured.message.getName())) {
-      return configured;
+      return resolve(written, configured);
     } else if (own.equals(written)) {
       throw new BadRecordException(
           "the message is a "
@@ -138,15 +144,67 @@ public final class ProtobufReader {
               + ProtobufOptions.SCHEMA
               + " lacks");
     }
-    return plan(own, null);
+    return resolve(written, plan(own, null));
+  }
+
+  /**
+   * Fields are matched by their numbers, unless the two schemas number a field differently. That
+   * happens when schemas are generated, and the source has dropped a column.
+   */
+  private Plan resolve(Descriptor written, Plan wanted) {
+    if (!isRenumbered(written, wanted.message, new HashSet<>(), 0)) {
+      return wanted;
+    }
+    Plan own = plan(written, null);
+    SchemaProjector byName = new SchemaProjector(wanted.schema, schemas.data().reading());
+    return new Plan(
+        written,
+        wanted.schema,
+        in -> requireNonNull(byName.apply(own.schema, own.reader.read(in))));
+  }
+
+  private static boolean isRenumbered(
+      Descriptor written, Descriptor wanted, Set<List<Descriptor>> seen, int depth) {
+    if (depth > Json.MAX_DEPTH || !seen.add(List.of(written, wanted))) {
+      return false;
+    }
+    for (FieldDescriptor field : written.getFields()) {
+      FieldDescriptor same = wanted.findFieldByName(field.getName());
+      boolean nests =
+          same != null
+              && Stream.of(field, same)
+                  .allMatch(each -> each.getType() == FieldDescriptor.Type.MESSAGE);
+      if (same != null
+          && (same.getNumber() != field.getNumber()
+              || (nests
+                  && isRenumbered(
+                      field.getMessageType(), same.getMessageType(), seen, depth + 1)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Plan plan(Descriptor message, @Nullable Integer version) {
-    Schema schema = ProtobufToConnectSchema.of(message, version, schemas.options());
+    ProtobufOptions options =
+        declaresChoice(message) ? schemas.options().withFlatOneofs() : schemas.options();
+    Schema schema = ProtobufToConnectSchema.of(message, version, options);
     return new Plan(
         message,
         schema,
-        ProtobufReadPlans.of(
-            message, schema, schemas.options(), schemas.data().reading().refusesUnknown()));
+        ProtobufReadPlans.of(message, schema, options, schemas.data().reading().refusesUnknown()));
+  }
+
+  /** Whether the option {@code schema} has a column for a field of one of the message's oneofs. */
+  private boolean declaresChoice(Descriptor message) {
+    Schema declared = schemas.declared();
+    return declared != null
+        && declared.type() == Schema.Type.STRUCT
+        && message.getRealOneofs().stream()
+            .flatMap(oneof -> oneof.getFields().stream())
+            .anyMatch(
+                choice ->
+                    declared.fields().stream()
+                        .anyMatch(column -> column.name().equalsIgnoreCase(choice.getName())));
   }
 }

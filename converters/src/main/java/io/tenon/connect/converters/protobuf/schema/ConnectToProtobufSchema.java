@@ -173,18 +173,7 @@ public final class ConnectToProtobufSchema {
     if (!legal.equals(name)) {
       params.put(MetaParams.FIELD, name);
     }
-    boolean mayRepeat = use == Use.FIELD || use == Use.WRAPPED;
-    String type;
-    if (mayRepeat && schema.type() == Schema.Type.ARRAY) {
-      type = "repeated " + single(schema.valueSchema(), params);
-      params.remove(MetaParams.DEFAULT);
-    } else if (mayRepeat && schema.type() == Schema.Type.MAP) {
-      type = "repeated " + entry(schema, legal);
-    } else {
-      type = single(schema, params);
-      boolean nullable = schema.isOptional() && (use == Use.FIELD || use == Use.ENTRY);
-      type = nullable && schema.type().isPrimitive() ? nullable(type, params) : type;
-    }
+    String type = labelledType(schema, legal, use, params);
     body.append("  ").append(type).append(' ').append(legal).append(" = ").append(number);
     if (!params.isEmpty()) {
       imports.add(ProtoFiles.META_FILE);
@@ -193,31 +182,47 @@ public final class ConnectToProtobufSchema {
     body.append(";\n");
   }
 
+  private String labelledType(Schema schema, String field, Use use, Map<String, String> params) {
+    if (!schema.type().isPrimitive()
+        && schema.type() != Schema.Type.STRUCT
+        && (use == Use.FIELD || use == Use.WRAPPED)) {
+      String member =
+          schema.type() == Schema.Type.MAP
+              ? entry(schema, field)
+              : single(schema.valueSchema(), params);
+      params.remove(MetaParams.DEFAULT);
+      FieldTypes.noteContainer(schema, params);
+      return "repeated " + member;
+    }
+    String type = single(schema, params);
+    boolean nullable =
+        schema.isOptional()
+            && schema.type().isPrimitive()
+            && (use == Use.FIELD || use == Use.ENTRY);
+    boolean wasWrapped =
+        ("google.protobuf." + WRAPPERS.get(type))
+            .equals(WireValues.parameter(schema, ProtobufToConnectSchema.TYPE));
+    return nullable ? nullable(type, wasWrapped, params) : type;
+  }
+
   /** A type whose name starts with a dot is a message, which can be absent as it is. */
-  private String nullable(String type, Map<String, String> params) {
-    if (options.nullables() == ProtobufOptions.Nullables.PLAIN || type.startsWith(".")) {
-      return type;
-    } else if (options.nullables() == ProtobufOptions.Nullables.WRAPPER
-        && WRAPPERS.containsKey(type)) {
+  private String nullable(String type, boolean wasWrapped, Map<String, String> params) {
+    if (wasWrapped
+        || (options.nullables() == ProtobufOptions.Nullables.WRAPPER
+            && WRAPPERS.containsKey(type))) {
       imports.add(WRAPPERS_FILE);
       params.remove(MetaParams.TYPE);
       return ".google.protobuf." + WRAPPERS.get(type);
     }
-    return "optional " + type;
+    return options.nullables() == ProtobufOptions.Nullables.PLAIN || type.startsWith(".")
+        ? type
+        : "optional " + type;
   }
 
   private String single(Schema schema, Map<String, String> params) {
     return switch (schema.type()) {
       case ARRAY, MAP -> wrapper(schema);
-      case STRUCT ->
-          ConnectType.logicalOf(schema) == ConnectType.VARIABLE_DECIMAL
-                  && WireValues.parameter(schema, ProtobufToConnectSchema.TYPE) != null
-              ? FieldTypes.wellKnown(WellKnownType.DECIMAL, imports)
-              : message(
-                  schema,
-                  schema.name() == null
-                      ? UNNAMED + (defined.size() + 1)
-                      : simpleName(schema.name()));
+      case STRUCT -> struct(schema, params);
       default -> {
         Map<String, Integer> constants = FieldTypes.enumConstants(schema);
         yield constants.isEmpty()
@@ -225,6 +230,19 @@ public final class ConnectToProtobufSchema {
             : enumeration(schema, constants);
       }
     };
+  }
+
+  private String struct(Schema schema, Map<String, String> params) {
+    FieldTypes.noteParameters(schema, "", params);
+    if (ConnectType.logicalOf(schema) == ConnectType.VARIABLE_DECIMAL
+        && WireValues.parameter(schema, ProtobufToConnectSchema.TYPE) != null) {
+      return FieldTypes.wellKnown(WellKnownType.DECIMAL, imports);
+    }
+    String name =
+        schema.name() == null ? UNNAMED + (defined.size() + 1) : simpleName(schema.name());
+    // A list of such messages would be read as a map.
+    return message(
+        schema, name.endsWith("Entry") && schema.field("key") != null ? name + "Message" : name);
   }
 
   /** Constants belong to the scope around their enum, so each enum has a message for a scope. */

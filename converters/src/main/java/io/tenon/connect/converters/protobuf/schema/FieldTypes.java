@@ -105,20 +105,33 @@ final class FieldTypes {
     } else if (schema.name() != null && type != ConnectType.DECIMAL && type != ConnectType.DATE) {
       params.put(MetaParams.NAME, schema.name());
     }
-    new TreeMap<>(requireNonNullElse(schema.parameters(), Map.<String, String>of()))
-        .forEach(
-            (name, value) -> {
-              if (type == ConnectType.DECIMAL && name.equals(Decimals.PRECISION)) {
-                params.put(MetaParams.PRECISION, value);
-              } else if (type == ConnectType.DECIMAL && name.equals(Decimal.SCALE_FIELD)) {
-                params.put(MetaParams.SCALE, value);
-              } else if (!name.startsWith(ProtobufToConnectSchema.NAMESPACE)) {
-                params.put(MetaParams.PARAMETER + name, String.valueOf(value));
-              }
-            });
+    noteParameters(schema, "", params);
     if (schema.defaultValue() != null) {
       params.put(MetaParams.DEFAULT, textOf(schema.defaultValue(), type));
     }
+  }
+
+  /** Notes the name and the parameters of a list or a map. */
+  static void noteContainer(Schema schema, Map<String, String> params) {
+    if (schema.name() != null) {
+      params.put(MetaParams.OF_CONTAINER + MetaParams.NAME, schema.name());
+    }
+    noteParameters(schema, MetaParams.OF_CONTAINER, params);
+  }
+
+  static void noteParameters(Schema schema, String prefix, Map<String, String> params) {
+    boolean isDecimal = ConnectType.logicalOf(schema) == ConnectType.DECIMAL;
+    new TreeMap<>(requireNonNullElse(schema.parameters(), Map.<String, String>of()))
+        .forEach(
+            (name, value) -> {
+              if (isDecimal && name.equals(Decimals.PRECISION)) {
+                params.put(MetaParams.PRECISION, value);
+              } else if (isDecimal && name.equals(Decimal.SCALE_FIELD)) {
+                params.put(MetaParams.SCALE, value);
+              } else if (!name.startsWith(ProtobufToConnectSchema.NAMESPACE)) {
+                params.put(prefix + MetaParams.PARAMETER + name, String.valueOf(value));
+              }
+            });
   }
 
   /** The text from which {@link #defaultOf} gets the value back. */

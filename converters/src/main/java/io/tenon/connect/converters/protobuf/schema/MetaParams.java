@@ -44,6 +44,9 @@ final class MetaParams {
   /** The prefix of the Connect schema's own parameters. */
   static final String PARAMETER = "connect.parameter.";
 
+  /** The prefix of a parameter that is about a list or a map, and not about its members. */
+  static final String OF_CONTAINER = "container.";
+
   private static final Pattern OPTION = Pattern.compile("\\.?confluent\\.(field|message)_meta");
 
   private MetaParams() {}

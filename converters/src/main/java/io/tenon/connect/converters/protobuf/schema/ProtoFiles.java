@@ -11,6 +11,7 @@ import com.squareup.wire.schema.Location;
 import com.squareup.wire.schema.internal.parser.ProtoParser;
 import io.tenon.connect.converters.data.DepthLimit;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.text.Whitespace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -125,7 +126,9 @@ public final class ProtoFiles {
             .setName(name)
             .build();
       }
-      return FileDescriptions.of(name, ProtoParser.Companion.parse(Location.get(name), text));
+      return FileDescriptions.of(
+          name,
+          ProtoParser.Companion.parse(Location.get(name), Whitespace.withoutByteOrderMark(text)));
     } catch (InvalidProtocolBufferException | RuntimeException e) {
       throw invalid(name, e.getMessage());
     } catch (StackOverflowError e) {

@@ -3,10 +3,12 @@ package io.tenon.connect.converters.protobuf.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.value.Temporals;
 import java.net.URLEncoder;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -33,7 +35,9 @@ public record ProtobufOptions(
     boolean flattensOneofs,
     boolean numbersOneofs,
     boolean millis,
-    NullHandling nulls) {
+    NullHandling nulls,
+    Temporals temporals,
+    Direction direction) {
   public static final String SCHEMA = "protobuf.schema";
   public static final String MESSAGE_NAME = "protobuf.message.name";
   private static final String PRECISION = "protobuf.time.precision";
@@ -58,6 +62,15 @@ public record ProtobufOptions(
     PLAIN,
     OPTIONAL,
     WRAPPER
+  }
+
+  /** What a message type's Connect schema is wanted for. */
+  public enum Direction {
+    READING,
+    /** The values are then converted to declared columns, which decide about every digit. */
+    READING_COLUMNS,
+    /** Values of any type are fitted to the schema, so times and numbers are text in it. */
+    WRITING
   }
 
   private enum TimePrecision {
@@ -122,7 +135,7 @@ public record ProtobufOptions(
     Nullables nullables = optional ? Nullables.OPTIONAL : Nullables.PLAIN;
     return new ProtobufOptions(
         requireNonNullElse(config.getString(SCHEMA), ""),
-        requireNonNullElse(config.getString(MESSAGE_NAME), ""),
+        requireNonNullElse(config.getString(MESSAGE_NAME), "").replaceFirst("^\\.", ""),
         requireNonNullElse(wrappers, false) ? Nullables.WRAPPER : nullables,
         requireNonNullElse(wrappers, true),
         config.getBoolean(ROOT_WRAPPER),
@@ -132,24 +145,50 @@ public record ProtobufOptions(
         config.getBoolean(FLATTEN),
         config.getBoolean(NUMBERED),
         OptionGroup.chosen(config, PRECISION, TimePrecision.class) == TimePrecision.MILLISECONDS,
-        config.getBoolean(KEEP_NULL) ? NullHandling.KEEP : NullHandling.REPLACE);
+        config.getBoolean(KEEP_NULL) ? NullHandling.KEEP : NullHandling.REPLACE,
+        Temporals.inUtc(config),
+        requireNonNullElse(config.getString(DataOptions.SCHEMA), "").isEmpty()
+            ? Direction.READING
+            : Direction.READING_COLUMNS);
   }
 
-  /** The options under which a schema that was generated gives back the Connect schema's layout. */
-  public ProtobufOptions forGenerated() {
+  /**
+   * A schema that was generated must give back the layout of the Connect schema that it is from.
+   */
+  public ProtobufOptions forWriting(boolean isGenerated) {
     return new ProtobufOptions(
         text,
         messageName,
         nullables,
-        true,
-        true,
+        unwraps || isGenerated,
+        unwrapsRoot || isGenerated,
         enhanced,
         intEnums,
-        true,
-        false,
+        proto2Presence,
+        flattensOneofs && !isGenerated,
         numbersOneofs,
         false,
-        nulls);
+        nulls,
+        temporals,
+        Direction.WRITING);
+  }
+
+  public ProtobufOptions withFlatOneofs() {
+    return new ProtobufOptions(
+        text,
+        messageName,
+        nullables,
+        unwraps,
+        unwrapsRoot,
+        enhanced,
+        intEnums,
+        proto2Presence,
+        true,
+        numbersOneofs,
+        millis,
+        nulls,
+        temporals,
+        direction);
   }
 
   /** Spells a name as Confluent's converter does under {@code scrub.invalid.names}. */

@@ -143,6 +143,7 @@ public final class ProtobufToConnectSchema {
     String required =
         MetaParams.of(field.getContainingType()).getOrDefault(MetaParams.REQUIRED, "");
     SchemaBuilder builder = builderOf(field).parameter(TAG, number);
+    restore(builder, MetaParams.of(field), MetaParams.OF_CONTAINER);
     boolean isRequired =
         ("," + required + ",").contains("," + number + ",") && field.getContainingOneof() == null;
     return (isRequired ? builder : builder.optional()).build();
@@ -176,7 +177,7 @@ public final class ProtobufToConnectSchema {
     Descriptor message = field.getMessageType();
     SelfReference reference = new SelfReference(message.getFullName(), message.toProto(), true);
     references.add(reference);
-    return reference;
+    return reference.withParameters(Map.of(TAG, Integer.toString(field.getNumber())));
   }
 
   private SchemaBuilder single(FieldDescriptor field) {
@@ -184,27 +185,39 @@ public final class ProtobufToConnectSchema {
     SchemaBuilder builder;
     if (field.getType() == FieldDescriptor.Type.MESSAGE) {
       builder = message(field.getMessageType(), params, options.unwraps());
+      String type = field.getMessageType().getFullName();
+      if (builder.type() != Schema.Type.STRUCT
+          && MessageLayout.GOOGLE_WRAPPER.matcher(type).matches()
+          && !type.contains("UInt")) {
+        builder.parameter(TYPE, type);
+      }
     } else {
+      count(
+          field.getType() == FieldDescriptor.Type.ENUM
+              ? field.getEnumType().getValues().size()
+              : 0);
       builder = ScalarMapping.of(field, options).schema().get();
       if (!IMPLIED.contains(field.getType())) {
         builder.parameter(TYPE, ScalarMapping.nameOf(field.getType()));
       }
     }
-    return restore(builder, params);
+    return restore(builder, params, "");
   }
 
   /** Restores what {@link ConnectToProtobufSchema} has noted of a field's Connect schema. */
-  private static SchemaBuilder restore(SchemaBuilder builder, Map<String, String> params) {
-    if (builder.name() == null && params.containsKey(MetaParams.NAME)) {
-      builder.name(params.get(MetaParams.NAME));
+  private static SchemaBuilder restore(
+      SchemaBuilder builder, Map<String, String> params, String prefix) {
+    if (builder.name() == null && params.containsKey(prefix + MetaParams.NAME)) {
+      builder.name(params.get(prefix + MetaParams.NAME));
     }
+    String parameter = prefix + MetaParams.PARAMETER;
     params.forEach(
         (name, value) -> {
-          if (name.startsWith(MetaParams.PARAMETER)) {
-            builder.parameter(name.substring(MetaParams.PARAMETER.length()), value);
+          if (name.startsWith(parameter)) {
+            builder.parameter(name.substring(parameter.length()), value);
           }
         });
-    String fallback = params.get(MetaParams.DEFAULT);
+    String fallback = params.get(prefix + MetaParams.DEFAULT);
     if (fallback != null && builder.type().isPrimitive() && builder.defaultValue() == null) {
       builder.defaultValue(FieldTypes.defaultOf(builder, fallback));
     }
@@ -217,7 +230,7 @@ public final class ProtobufToConnectSchema {
       throw new BadRecordException(
           "the schema has more than "
               + MAX_FIELDS
-              + " fields, counting those of a message each time it is used");
+              + " fields and enum constants, counting those of a message each time it is used");
     }
   }
 }

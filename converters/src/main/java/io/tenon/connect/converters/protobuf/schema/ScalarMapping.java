@@ -58,7 +58,7 @@ public record ScalarMapping(
       case SINT32 ->
           int32(
               field,
-              CodedInputStream::readSInt32,
+              in -> (int) fit(in.readSInt64(), Integer.SIZE),
               (out, value) -> out.writeSInt32NoTag((Integer) value));
       case SFIXED32 ->
           int32(

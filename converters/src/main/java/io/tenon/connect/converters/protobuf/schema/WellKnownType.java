@@ -15,6 +15,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoField;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -39,19 +40,22 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object[], Object> reader(Schema schema) {
+    public Function<Object[], Object> reader(Schema schema, ProtobufOptions options) {
       Function<Object[], Instant> instant =
           parts ->
               Instant.ofEpochSecond(
                   inYears((Long) parts[0]), within((Integer) parts[1], 0, MAX_NANOS));
       return schema.type() == Schema.Type.STRING
           ? instant.andThen(Instant::toString)
-          : instant.andThen(time -> WireValues.timestamp(time.toEpochMilli()));
+          : instant.andThen(
+              time ->
+                  WireValues.timestamp(
+                      millis(time.toEpochMilli(), time.get(ChronoField.NANO_OF_SECOND), options)));
     }
 
     @Override
-    public Function<Object, Object[]> writer(Schema schema) {
-      Coercion instant = Temporals.UTC_MILLIS.instant().from(schema);
+    public Function<Object, Object[]> writer(Schema schema, Temporals temporals) {
+      Coercion instant = temporals.instant().from(schema);
       return value -> {
         Instant time = (Instant) instant.apply(value);
         return new Object[] {inYears(time.getEpochSecond()), time.getNano()};
@@ -66,7 +70,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object[], Object> reader(Schema schema) {
+    public Function<Object[], Object> reader(Schema schema, ProtobufOptions options) {
       return parts ->
           Duration.ofSeconds(
                   within((Long) parts[0], -MAX_DURATION, MAX_DURATION),
@@ -75,7 +79,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object, Object[]> writer(Schema schema) {
+    public Function<Object, Object[]> writer(Schema schema, Temporals temporals) {
       return value -> {
         Duration duration = parseDuration((String) value);
         within(duration.toSeconds(), -MAX_DURATION, MAX_DURATION);
@@ -94,7 +98,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object[], Object> reader(Schema schema) {
+    public Function<Object[], Object> reader(Schema schema, ProtobufOptions options) {
       return parts -> {
         try {
           int year = (int) within((Integer) parts[0], 1, MAX_YEAR);
@@ -107,7 +111,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object, Object[]> writer(Schema schema) {
+    public Function<Object, Object[]> writer(Schema schema, Temporals temporals) {
       return value -> {
         LocalDate date = LocalDate.ofEpochDay(WireValues.days(value));
         return new Object[] {
@@ -120,13 +124,16 @@ public enum WellKnownType {
   TIME_OF_DAY("google.type.TimeOfDay", "google/type/timeofday.proto", "int32 int32 int32 int32") {
     @Override
     SchemaBuilder schema(Map<String, String> params, ProtobufOptions options) {
-      return isMillis(ConnectType.TIME, params, options)
-          ? org.apache.kafka.connect.data.Time.builder()
+      if (isMillis(ConnectType.TIME, params, options)) {
+        return org.apache.kafka.connect.data.Time.builder();
+      }
+      return options.direction() == ProtobufOptions.Direction.WRITING
+          ? SchemaBuilder.string()
           : SchemaBuilder.int64().name(ConnectType.NANO_TIME.schemaName());
     }
 
     @Override
-    public Function<Object[], Object> reader(Schema schema) {
+    public Function<Object[], Object> reader(Schema schema, ProtobufOptions options) {
       Function<Object[], Duration> time =
           parts ->
               inDay(
@@ -136,17 +143,15 @@ public enum WellKnownType {
                       .plusNanos(within((Integer) parts[3], 0, MAX_NANOS)));
       return schema.type() == Schema.Type.INT64
           ? time.andThen(Duration::toNanos)
-          : time.andThen(since -> WireValues.time(since.toMillis()));
+          : time.andThen(
+              since -> WireValues.time(millis(since.toMillis(), since.toNanosPart(), options)));
     }
 
     @Override
-    public Function<Object, Object[]> writer(Schema schema) {
+    public Function<Object, Object[]> writer(Schema schema, Temporals temporals) {
+      Coercion timeOfDay = temporals.time().from(schema);
       return value -> {
-        Duration time =
-            inDay(
-                value instanceof Long nanos
-                    ? Duration.ofNanos(nanos)
-                    : Duration.ofMillis(WireValues.millis(value)));
+        Duration time = inDay((Duration) timeOfDay.apply(value));
         return new Object[] {
           (int) time.toHours(), time.toMinutesPart(), time.toSecondsPart(), time.toNanosPart()
         };
@@ -159,7 +164,9 @@ public enum WellKnownType {
     @Override
     SchemaBuilder schema(Map<String, String> params, ProtobufOptions options) {
       String scale = params.get(MetaParams.SCALE);
-      if (scale == null) {
+      if (scale == null && options.direction() == ProtobufOptions.Direction.WRITING) {
+        return SchemaBuilder.string();
+      } else if (scale == null) {
         return SchemaBuilder.struct()
             .name(ConnectType.VARIABLE_DECIMAL.schemaName())
             .field("scale", Schema.INT32_SCHEMA)
@@ -171,7 +178,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object[], Object> reader(Schema schema) {
+    public Function<Object[], Object> reader(Schema schema, ProtobufOptions options) {
       Function<Object[], BigDecimal> number =
           parts ->
               WireValues.decimal(
@@ -187,7 +194,7 @@ public enum WellKnownType {
     }
 
     @Override
-    public Function<Object, Object[]> writer(Schema schema) {
+    public Function<Object, Object[]> writer(Schema schema, Temporals temporals) {
       return value -> {
         BigDecimal number = Numbers.toDecimal(value);
         return new Object[] {
@@ -228,9 +235,9 @@ public enum WellKnownType {
 
   abstract SchemaBuilder schema(Map<String, String> params, ProtobufOptions options);
 
-  public abstract Function<Object[], Object> reader(Schema schema);
+  public abstract Function<Object[], Object> reader(Schema schema, ProtobufOptions options);
 
-  public abstract Function<Object, Object[]> writer(Schema schema);
+  public abstract Function<Object, Object[]> writer(Schema schema, Temporals temporals);
 
   private static String fieldTypesOf(Descriptor message) {
     return message.getFields().stream()
@@ -248,7 +255,17 @@ public enum WellKnownType {
   /** A field that was written from one of Connect's own types is read as that type. */
   private static boolean isMillis(
       ConnectType type, Map<String, String> params, ProtobufOptions options) {
-    return options.millis() || type.schemaName().equals(params.get(MetaParams.NAME));
+    return options.millis()
+        || (options.direction() != ProtobufOptions.Direction.READING_COLUMNS
+            && type.schemaName().equals(params.get(MetaParams.NAME)));
+  }
+
+  private static long millis(long millis, int nanos, ProtobufOptions options) {
+    if (nanos % 1_000_000 != 0 && !options.millis()) {
+      throw new BadRecordException(
+          "the schema says that the field holds milliseconds, and the time has more digits");
+    }
+    return millis;
   }
 
   private static long inYears(long epochSecond) {
@@ -273,10 +290,14 @@ public enum WellKnownType {
     return part;
   }
 
-  /** Takes ISO-8601, and the seconds with an {@code s} of Protobuf's JSON. */
+  /**
+   * Takes ISO-8601, also with Debezium's zero years and months, and the seconds with an {@code s}
+   * of Protobuf's JSON.
+   */
   private static Duration parseDuration(String text) {
     try {
-      return Duration.parse(text.matches("-?[\\d.]+s") ? "PT" + text : text);
+      return Duration.parse(
+          text.matches("-?[\\d.]+s") ? "PT" + text : text.replaceFirst("^P0Y0M", "P"));
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadRecordException("expected a duration such as PT1H30M or 5400s");
     }

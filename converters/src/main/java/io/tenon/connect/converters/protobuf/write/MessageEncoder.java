@@ -15,23 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class MessageEncoder implements ProtobufValueWriter {
   private final Supplier<List<FieldEncoder>> planner;
   private final Function<Object, @Nullable Object[]> splitter;
-  private final boolean listsNulls;
   private @Nullable List<FieldEncoder> fields;
 
   /** The writer writes the field's tag too, or nothing if the value is the field's zero. */
   record FieldEncoder(FieldDescriptor field, ProtobufValueWriter writer) {}
 
-  /**
-   * The fields are planned when the first value is written, since a type may contain itself. With
-   * {@code listsNulls}, the encoder writes {@link MessageLayout#NULL_FIELDS}.
-   */
+  /** The fields are planned when the first value is written, since a type may contain itself. */
   MessageEncoder(
-      Supplier<List<FieldEncoder>> planner,
-      Function<Object, @Nullable Object[]> splitter,
-      boolean listsNulls) {
+      Supplier<List<FieldEncoder>> planner, Function<Object, @Nullable Object[]> splitter) {
     this.planner = planner;
     this.splitter = splitter;
-    this.listsNulls = listsNulls;
   }
 
   @Override
@@ -58,7 +51,7 @@ final class MessageEncoder implements ProtobufValueWriter {
       }
       hasNulls |= member == null;
     }
-    for (FieldEncoder each : listsNulls && hasNulls ? fields : List.<FieldEncoder>of()) {
+    for (FieldEncoder each : hasNulls ? fields : List.<FieldEncoder>of()) {
       if (values[each.field.getIndex()] == null && !each.field.hasPresence()) {
         out.coded().writeUInt32(MessageLayout.NULL_FIELDS, each.field.getNumber());
       }

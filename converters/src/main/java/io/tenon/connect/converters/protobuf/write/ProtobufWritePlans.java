@@ -26,25 +26,23 @@ import org.jspecify.annotations.Nullable;
 /** Plans how to encode values of the schema that a message type has in Connect. */
 final class ProtobufWritePlans {
   private final ProtobufOptions options;
-  private final boolean listsNulls;
   private final IdentityHashMap<Schema, MessageEncoder> structs = new IdentityHashMap<>();
 
-  private ProtobufWritePlans(ProtobufOptions options, boolean listsNulls) {
+  private ProtobufWritePlans(ProtobufOptions options) {
     this.options = options;
-    this.listsNulls = listsNulls;
   }
 
   /** The writer writes a message's fields, with no length before them. */
-  static ProtobufValueWriter of(
-      Descriptor message, Schema schema, ProtobufOptions options, boolean listsNulls) {
-    return new ProtobufWritePlans(options, listsNulls).message(message, schema);
+  static ProtobufValueWriter of(Descriptor message, Schema schema, ProtobufOptions options) {
+    return new ProtobufWritePlans(options).message(message, schema, "");
   }
 
   @SuppressWarnings("NullAway") // No field of a well-known type is ever null.
-  private ProtobufValueWriter message(Descriptor message, Schema schema) {
+  private ProtobufValueWriter message(Descriptor message, Schema schema, String fieldName) {
     WellKnownType known = WellKnownType.of(message);
     if (known != null) {
-      return encoder(message, field -> schema, known.writer(schema));
+      return encoder(
+          message, field -> schema, known.writer(schema, options.temporals().forColumn(fieldName)));
     } else if (JsonMessages.isJson(message)) {
       return (out, value) -> JsonMessages.write(message, (String) value).writeTo(out.coded());
     } else if (ProtobufToConnectSchema.isUnwrapped(message, schema)) {
@@ -70,8 +68,7 @@ final class ProtobufWritePlans {
                     field ->
                         new MessageEncoder.FieldEncoder(field, field(field, schemas.apply(field))))
                 .toList(),
-        splitter,
-        listsNulls);
+        splitter);
   }
 
   private ProtobufValueWriter field(FieldDescriptor field, Schema schema) {
@@ -119,7 +116,7 @@ final class ProtobufWritePlans {
 
   private ProtobufValueWriter single(FieldDescriptor field, Schema schema) {
     if (field.getType() == FieldDescriptor.Type.MESSAGE) {
-      return delimited(message(field.getMessageType(), schema));
+      return delimited(message(field.getMessageType(), schema, field.getName()));
     }
     ScalarMapping.ScalarWriter scalar = ScalarMapping.of(field, options).writer();
     return (out, value) -> scalar.write(out.coded(), value);

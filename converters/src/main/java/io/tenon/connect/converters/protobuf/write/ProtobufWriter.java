@@ -114,18 +114,16 @@ public final class ProtobufWriter {
     return schemas.generate(schema);
   }
 
-  /** A schema that the user has written says itself which of its fields can be absent. */
   private Plan plan(
       @Nullable Schema schema,
       Descriptor message,
       Framing.@Nullable EncodedId id,
       boolean isGenerated) {
-    ProtobufOptions layout = isGenerated ? options.forGenerated() : options;
+    ProtobufOptions layout = options.forWriting(isGenerated);
     SchemaProjector projector =
         new SchemaProjector(
             ProtobufToConnectSchema.of(message, null, layout), schemas.data().writing());
-    ProtobufValueWriter writer =
-        ProtobufWritePlans.of(message, projector.target(), layout, isGenerated);
+    ProtobufValueWriter writer = ProtobufWritePlans.of(message, projector.target(), layout);
     return new Plan(
         id == null ? null : id.followedBy(MessageIndexes.of(message)),
         (out, value) ->

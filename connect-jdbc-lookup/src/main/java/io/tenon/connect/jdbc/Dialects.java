@@ -57,6 +57,17 @@ final class Dialects {
           ? refused
           : new OptionException(JdbcConnectionOptions.URL, "no driver takes it" + meant);
     }
+    return dialect.withParameters(options.url().value(), options.properties());
+  }
+
+  /**
+   * As {@link #of}, and also refuses the parameters that cannot be honoured. The tasks of a
+   * connector do not check those, so that one that was submitted to an older release keeps running.
+   */
+  static Dialect checked(JdbcConnectionOptions options) {
+    Dialect dialect = of(options);
+    dialect.checkParameters(
+        options.url().value(), options.properties(), options.temporals().zone());
     return dialect;
   }
 }

@@ -19,6 +19,6 @@ public final class JdbcLookup<R extends ConnectRecord<R>> extends LookupStage<R>
   protected LookupStage.TableHandle createHandle(
       Map<String, ?> options, boolean inStage, Clock clock) {
     JdbcLookupOptions parsed = JdbcLookupOptions.of(options, inStage);
-    return new JdbcTableHandle(parsed, Dialects.of(parsed.connection()), clock);
+    return new JdbcTableHandle(parsed, Dialects.checked(parsed.connection()), clock);
   }
 }

@@ -31,7 +31,7 @@ public final class JdbcTableSinkConnector extends PipelineConnector {
     validation.then(
         () -> {
           JdbcSinkOptions parsed = JdbcSinkOptions.of(submitted);
-          new JdbcSinkValidator(parsed, Dialects.of(parsed.connection()), input, Clock.SYSTEM)
+          new JdbcSinkValidator(parsed, Dialects.checked(parsed.connection()), input, Clock.SYSTEM)
               .run(validation::add);
           StageCheck.run(submitted, validation);
         });

@@ -37,7 +37,8 @@ public final class JdbcTableSourceConnector extends HandoverConnector {
           SourceOptions parsed = SourceOptions.of(submitted);
           validation.also(
               () ->
-                  JdbcSourceValidator.run(parsed, Dialects.of(parsed.connection()), Clock.SYSTEM));
+                  JdbcSourceValidator.run(
+                      parsed, Dialects.checked(parsed.connection()), Clock.SYSTEM));
           StageCheck.run(submitted, validation);
         });
     validation.then(() -> ColumnFlow.checkSource(submitted, null));

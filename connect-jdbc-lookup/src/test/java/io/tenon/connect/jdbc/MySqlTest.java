@@ -47,7 +47,7 @@ class MySqlTest {
           varbinary(2)                  | 'AAAA'                         | !1406
           enum('up','it''s','7')        | 'UP'                           | up
           enum('up','it''s','7')        | 1                              | !labels
-          set('a','b')                  | 'a,c'                          | !1265
+          set('a','b')                  | 'a,c'                          | !labels
           bit(3)                        | 5                              | 5
           bit(1)                        | true                           | true
           year                          | 24                             | !outside

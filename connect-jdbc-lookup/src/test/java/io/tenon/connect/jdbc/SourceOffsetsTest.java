@@ -60,6 +60,17 @@ class SourceOffsetsTest {
     assertThat(resume(line).column("id", 2)).containsExactly(2, 3);
   }
 
+  @Test
+  void offsetOfFormatThreeKeepsItsTopic() throws IOException {
+    SourceRecord next = resume(fixture("source-offsets-format-3.txt").strip()).take(1).get(0);
+
+    assertThat(next.topic()).isEqualTo("public.t");
+    assertThat(new HashMap<String, Object>(next.sourceOffset()))
+        .containsEntry("incrementing", 2L)
+        .containsEntry("topic_name", "public.t")
+        .containsEntry("version", 3L);
+  }
+
   @ParameterizedTest
   @MethodSource("formatTwo")
   void offsetsOfFormatTwoAreWritten(String line) throws IOException {
@@ -140,10 +151,10 @@ class SourceOffsetsTest {
   void offsetOfALaterFormatFailsTheTask() {
     assertThat(
             db.source(
-                    Map.of(PARTITION, Map.of("version", 3L)),
+                    Map.of(PARTITION, Map.of("version", 4L)),
                     "mode=incrementing;incrementing.column.name=id")
                 .failure())
-        .contains("version 3");
+        .contains("version 4");
   }
 
   @Test

@@ -2,6 +2,8 @@ package io.tenon.connect.core.geometry;
 
 import io.tenon.connect.core.failure.BadRecordException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -24,8 +26,8 @@ public final class GeometryValues {
   private static final Set<String> POINT_FIELDS = Set.of("x", "y", "srid");
   private static final Pattern HEX = Pattern.compile("(?:\\\\x)?(0[01]\\p{XDigit}++)");
 
-  /** WKB starts with the byte 0 or 1. No type's name in WKT starts with an A. */
-  private static final Pattern BASE64 = Pattern.compile("A[A-Za-z0-9+/]++={0,2}");
+  /** WKT always has a space or a parenthesis. The shortest WKB takes 12 characters. */
+  private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]{12,}+={0,2}");
 
   private GeometryValues() {}
 
@@ -40,17 +42,18 @@ public final class GeometryValues {
 
   /**
    * Reads Debezium's types, an object of {@code x} and {@code y}, WKT, and WKB as bytes, hex or
-   * base64. Returns null for a value that is neither text nor bytes nor such an object.
+   * base64. WKB may follow an SRID, as MySQL stores it. Returns null for a value that is neither
+   * text nor bytes nor such an object.
    */
   public static @Nullable Geometry read(Object value) {
     if (value instanceof Geometry geometry) {
       return geometry;
     } else if (value instanceof byte[] bytes) {
-      return Geometry.ofWkb(bytes);
+      return ofBytes(bytes);
     } else if (value instanceof ByteBuffer buffer) {
       byte[] bytes = new byte[buffer.remaining()];
       buffer.duplicate().get(bytes);
-      return Geometry.ofWkb(bytes);
+      return ofBytes(bytes);
     } else if (value instanceof String text) {
       return ofText(text.strip());
     }
@@ -79,14 +82,27 @@ public final class GeometryValues {
     }
   }
 
+  /** MySQL stores a little-endian SRID before the WKB, and the JDBC source sends those bytes. */
+  private static Geometry ofBytes(byte[] bytes) {
+    try {
+      return Geometry.ofWkb(bytes);
+    } catch (BadRecordException notWkb) {
+      if (bytes.length <= Integer.BYTES || bytes[Integer.BYTES] != 1) {
+        throw notWkb;
+      }
+      int srid = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt();
+      return Geometry.ofWkb(Arrays.copyOfRange(bytes, Integer.BYTES, bytes.length)).withSrid(srid);
+    }
+  }
+
   private static Geometry ofText(String text) {
     Matcher hex = HEX.matcher(text);
     try {
       if (hex.matches()) {
-        return Geometry.ofWkb(HexFormat.of().parseHex(hex.group(1)));
+        return ofBytes(HexFormat.of().parseHex(hex.group(1)));
       }
       return BASE64.matcher(text).matches()
-          ? Geometry.ofWkb(Base64.getDecoder().decode(text))
+          ? ofBytes(Base64.getDecoder().decode(text))
           : Geometry.ofWkt(text);
     } catch (IllegalArgumentException e) {
       throw new BadRecordException("the geometry's hex or base64 text is incomplete");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Decimals;
+import io.tenon.connect.core.value.MySqlIntegers;
 import java.math.BigInteger;
 import java.util.Map;
 import java.util.UUID;
@@ -79,7 +80,10 @@ public record Capacity(Family family, int size, int scale) {
       case INT8 -> integer(Byte.SIZE);
       case INT16 -> integer(Short.SIZE);
       case INT32 -> integer(Integer.SIZE);
-      case INT64 -> integer(Long.SIZE);
+      case INT64 ->
+          MySqlIntegers.wraps(schema)
+              ? decimal(MySqlIntegers.UNSIGNED_DIGITS, 0)
+              : integer(Long.SIZE);
       case FLOAT32 -> floating(Float.SIZE);
       case FLOAT64 -> floating(Double.SIZE);
       case STRING -> ANY_TEXT;
@@ -123,10 +127,7 @@ public record Capacity(Family family, int size, int scale) {
       return null;
     }
     return switch (field.family) {
-      case INTEGER ->
-          family == Family.INTEGER && size <= Long.SIZE
-              ? integer(Integer.highestOneBit(2 * Math.max(size, field.size) - 1))
-              : widenedDecimal(field, ceiling);
+      case INTEGER -> widenedForInteger(field, ceiling);
       case DECIMAL -> widenedDecimal(field, ceiling);
       case FLOAT ->
           family == Family.INTEGER && size <= Integer.SIZE
@@ -135,6 +136,19 @@ public record Capacity(Family family, int size, int scale) {
       case TEXT -> family == Family.INTEGER ? ANY_TEXT : null;
       default -> null;
     };
+  }
+
+  /**
+   * An unsigned column of 64 bits is not widened for a negative long, which may be a large number
+   * that Debezium has wrapped.
+   */
+  private @Nullable Capacity widenedForInteger(Capacity field, Ceiling ceiling) {
+    if (family == Family.INTEGER && size <= Long.SIZE) {
+      return integer(Integer.highestOneBit(2 * Math.max(size, field.size) - 1));
+    }
+    return equals(integer(Long.SIZE + 1)) && field.size == Long.SIZE
+        ? null
+        : widenedDecimal(field, ceiling);
   }
 
   private @Nullable Capacity widenedDecimal(Capacity field, Ceiling ceiling) {

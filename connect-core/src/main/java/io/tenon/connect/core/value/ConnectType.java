@@ -192,7 +192,7 @@ public enum ConnectType {
   static Coercion decoding(@Nullable Schema schema, Coercion next) {
     ConnectType type = logicalOf(schema);
     if (schema == null || type == null) {
-      return next;
+      return MySqlIntegers.restoring(schema, next);
     }
     Coercion decoder = type.decoder(schema);
     return value -> next.apply(decoder.apply(value));

@@ -87,7 +87,7 @@ public final class Numbers {
           return ConnectType.logicalOf(source) == ConnectType.DATE
               ? value ->
                   coercion.apply(Math.floorDiv(ConnectType.millis(value), WireValues.MILLIS_A_DAY))
-              : coercion;
+              : MySqlIntegers.restoring(source, coercion);
         });
   }
 

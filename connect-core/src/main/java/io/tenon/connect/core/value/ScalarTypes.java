@@ -58,7 +58,10 @@ public final class ScalarTypes {
   private ValueType integerOrTime(Schema target, ValueType whole) {
     ConnectType logical = ConnectType.logicalOf(target);
     ValueType count = logical == null ? null : countOf(logical);
-    if (count == null) {
+    if (MySqlIntegers.wraps(target)) {
+      // The target's schema says how its bits are read, so they are kept as they are.
+      return source -> number(whole).from(MySqlIntegers.wraps(source) ? null : source);
+    } else if (count == null) {
       return number(whole);
     }
     return source -> {

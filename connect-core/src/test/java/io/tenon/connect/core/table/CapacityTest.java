@@ -33,8 +33,9 @@ class CapacityTest {
   void unsignedIntegerTakesTheNextSignedType() {
     assertThat(Capacity.integer(33).widenedFor(Capacity.integer(32), MYSQL))
         .isEqualTo(Capacity.integer(64));
-    assertThat(Capacity.integer(65).widenedFor(Capacity.integer(64), MYSQL))
+    assertThat(Capacity.integer(65).widenedFor(Capacity.integer(32), MYSQL))
         .isEqualTo(Capacity.decimal(20, 0));
+    assertThat(Capacity.integer(65).widenedFor(Capacity.integer(64), MYSQL)).isNull();
   }
 
   @Test

@@ -8,11 +8,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that is specific to one kind of database. A dialect holds no state. */
+/** Everything that is specific to one kind of database. A dialect is immutable. */
 public interface Dialect {
   /**
    * Throws {@link io.tenon.connect.core.config.OptionException} for a URL that the driver would
@@ -20,6 +22,17 @@ public interface Dialect {
    * password.
    */
   void checkUrl(String url);
+
+  /** Returns the dialect that honours those parameters of a connection that its driver lacks. */
+  default Dialect withParameters(String url, Map<String, Password> properties) {
+    return this;
+  }
+
+  /**
+   * Throws {@link io.tenon.connect.core.config.OptionException} for a parameter that asks for other
+   * values than the plugins give. The zone is that of {@code db.timezone}.
+   */
+  default void checkParameters(String url, Map<String, Password> properties, ZoneId zone) {}
 
   /** Opens a connection. The user's properties override the dialect's own where that is safe. */
   Connection connect(String url, Properties properties, Duration connectTimeout)

@@ -77,6 +77,11 @@ public interface Polling {
     return expression;
   }
 
+  /** Wraps a timestamp column in an expression that the driver reads as the server's own text. */
+  default String timeAsText(String column) {
+    return column;
+  }
+
   /** The type of a column that holds several megabytes of ASCII text. */
   default String longTextType() {
     return "TEXT";

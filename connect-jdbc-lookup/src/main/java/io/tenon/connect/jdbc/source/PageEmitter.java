@@ -24,6 +24,7 @@ final class PageEmitter {
   private final SourceEnvironment environment;
   private final RecordEmitter recordEmitter;
   private final SourceMetrics metrics;
+  private final TableTopic topic;
   private final Map<String, String> partition;
   private final @Nullable KnownKeys knownKeys;
   private TablePlan plan;
@@ -39,20 +40,21 @@ final class PageEmitter {
   PageEmitter(
       SourceEnvironment environment,
       TablePlan plan,
+      TableTopic topic,
       RecordEmitter recordEmitter,
       SourceMetrics metrics,
       @Nullable Map<String, ?> offset,
       @Nullable KnownKeys knownKeys) {
     this.environment = environment;
     this.plan = plan;
+    this.topic = topic;
     this.recordEmitter = recordEmitter;
     this.metrics = metrics;
     this.offset = offset;
     this.knownKeys = knownKeys;
     sentOffset = offset;
     partition = SourceOffsets.partitions(plan.table().id(), offset == null).get(0);
-    offsets =
-        new SourceOffsets(plan.order(), environment.options().connection().temporals().zone());
+    offsets = offsetsOf(plan);
     sampled = new SampledColumns(plan.order(), environment.options().records().columnTypes());
     fingerprint =
         TableFingerprint.of(offset == null ? Map.of() : offset, position())
@@ -63,8 +65,7 @@ final class PageEmitter {
   void adopt(TablePlan next) {
     fingerprint = fingerprint.updatedFor(next, environment.options().records());
     plan = next;
-    offsets =
-        new SourceOffsets(next.order(), environment.options().connection().temporals().zone());
+    offsets = offsetsOf(next);
     sampled = new SampledColumns(next.order(), environment.options().records().columnTypes());
   }
 
@@ -160,6 +161,11 @@ final class PageEmitter {
                     before.identity(), before.sample().after(columns, rows.subList(0, count)))));
   }
 
+  private SourceOffsets offsetsOf(TablePlan table) {
+    return new SourceOffsets(
+        table.order(), environment.options().connection().temporals().zone(), topic.storedName());
+  }
+
   private static Map<String, Object> offset(
       SourceOffsets format, List<Object> position, TableFingerprint fingerprint) {
     Map<String, Object> offset = format.offset(position);
@@ -175,7 +181,7 @@ final class PageEmitter {
         new SourceRecord(
             partition,
             offset,
-            plan.topic(),
+            topic.name(),
             null,
             plan.converter().keySchema(),
             plan.converter().key(key),

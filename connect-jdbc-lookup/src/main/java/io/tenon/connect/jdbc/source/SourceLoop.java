@@ -3,6 +3,7 @@ package io.tenon.connect.jdbc.source;
 import io.tenon.connect.core.config.TaskConfigs;
 import io.tenon.connect.core.metrics.MetricGroup;
 import io.tenon.connect.core.source.Handover;
+import io.tenon.connect.core.stage.TopicRoutes;
 import io.tenon.connect.core.time.Timer;
 import io.tenon.connect.jdbc.source.config.ColumnTypeOptions;
 import io.tenon.connect.jdbc.source.config.CursorOptions;
@@ -41,6 +42,7 @@ public final class SourceLoop implements Handover.RecordProducer {
   private final SourceEnvironment environment;
   private final String connector;
   private final TableAssignor assignor;
+  private final TopicRoutes routes;
   private final OffsetStorageReader offsetStore;
   private final SourceMetrics metrics = new SourceMetrics();
   private final RecordEmitter recordEmitter;
@@ -57,6 +59,7 @@ public final class SourceLoop implements Handover.RecordProducer {
     this.environment = environment;
     connector = TaskConfigs.connectorName(config);
     assignor = new TableAssignor(config);
+    routes = new TopicRoutes(config);
     this.offsetStore = stored;
     recordEmitter = new RecordEmitter(config, handover, metrics);
     database =
@@ -122,18 +125,30 @@ public final class SourceLoop implements Handover.RecordProducer {
             .collect(Collectors.toCollection(LinkedHashSet::new));
     readers.forEach((id, reader) -> reader.onDiscovery(assigned.contains(id)));
     readers.values().removeIf(TableReader::isExpired);
+    TopicNames topics = new TopicNames(environment.options().tables(), routes, found.tables());
     for (TableId id : assigned) {
       if (!readers.containsKey(id) && recordEmitter.isOpen()) {
-        database.plan(id).ifPresent(this::addReader);
+        database.plan(id).ifPresent(plan -> addReader(plan, topics));
       }
     }
     metrics.tables.set(readers.keySet().stream().filter(assigned::contains).count());
   }
 
-  private void addReader(TablePlan plan) {
+  private void addReader(TablePlan plan, TopicNames topics) {
     TableId id = plan.table().id();
     CursorOptions cursor = environment.options().cursor();
-    Map<String, ?> offset = cursor.isBulk() ? null : storedOffset(id);
+    Map<String, ?> offset = storedOffset(id, topics);
+    if (offset != null && SourceOffsets.isOfAnotherSource(offset)) {
+      LOG.info(
+          "{} resumes from an offset that this connector did not write. For the records of"
+              + " Confluent's or Aiven's source, set {}=none and {}=connect_logical",
+          id,
+          RecordOptions.KEY_FORM,
+          ColumnTypeOptions.GRANULARITY);
+    }
+    String name =
+        topics.nameOf(id, table -> SourceOffsets.topicName(table, storedOffset(table, topics)));
+    TableTopic topic = new TableTopic(topics.topic(name), name.equals(id.name()) ? null : name);
     boolean resumed = offset != null;
     if (!cursor.isBulk() && !resumed) {
       cursor.requireFixedStart(environment.clock());
@@ -148,37 +163,34 @@ public final class SourceLoop implements Handover.RecordProducer {
         records.reconcileMs() == 0
             ? null
             : new KnownKeys(
-                records.storesKeys() ? new KeyTable(environment, connector, plan.topic()) : null,
+                records.storesKeys() ? new KeyTable(environment, connector, topic.name()) : null,
                 database,
                 metrics.knownKeys,
                 records.maxKeys(),
                 plan);
     PageEmitter pageEmitter =
-        new PageEmitter(environment, plan, recordEmitter, metrics, offset, knownKeys);
+        new PageEmitter(environment, plan, topic, recordEmitter, metrics, offset, knownKeys);
     readers.put(
         id, new TableReader(environment, database, metrics, pageEmitter, plan, knownKeys, resumed));
     monitor.pollSoon();
-    LOG.info("Reading {} into {}, after {}", id, plan.topic(), pageEmitter.position());
+    LOG.info("Reading {} into {}, after {}", id, topic.name(), pageEmitter.position());
   }
 
-  private @Nullable Map<String, ?> storedOffset(TableId id) {
-    List<Map<String, String>> partitions = SourceOffsets.partitions(id, false);
+  /** An offset under a bare name is not used if several tables have that name. */
+  private @Nullable Map<String, ?> storedOffset(TableId id, TopicNames topics) {
+    if (environment.options().cursor().isBulk()) {
+      return null;
+    }
+    List<Map<String, String>> partitions =
+        topics.hasNamesake(id)
+            ? SourceOffsets.qualifiedPartitions(id)
+            : SourceOffsets.partitions(id, false);
     Map<Map<String, String>, Map<String, Object>> found =
         offsetStore.offsets(Set.copyOf(partitions));
-    Map<String, ?> offset =
-        partitions.stream()
-            .<Map<String, ?>>map(found::get)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null);
-    if (offset != null && SourceOffsets.isOfAnotherSource(offset)) {
-      LOG.info(
-          "{} resumes from an offset that this connector did not write. For the records of"
-              + " Confluent's or Aiven's source, set {}=none and {}=connect_logical",
-          id,
-          RecordOptions.KEY_FORM,
-          ColumnTypeOptions.GRANULARITY);
-    }
-    return offset;
+    return partitions.stream()
+        .<Map<String, ?>>map(found::get)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 }

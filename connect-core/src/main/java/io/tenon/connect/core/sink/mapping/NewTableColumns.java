@@ -18,6 +18,7 @@ import io.tenon.connect.core.table.NewColumn;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.DebeziumJson;
+import io.tenon.connect.core.value.MySqlIntegers;
 import io.tenon.connect.core.value.Numbers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.SqlType;
@@ -122,6 +123,11 @@ final class NewTableColumns {
       SqlType type = typeOfSample(name, DebeziumJson.of(schema), sample);
       return new NewColumn(name, type, false, true, null, Rows.isRow(sample));
     }
+    return typed(name, MySqlIntegers.unwrapped(schema), sample, added);
+  }
+
+  private static NewColumn typed(
+      String name, Schema schema, @Nullable Object sample, boolean added) {
     boolean nullable = added || schema.isOptional() || schema.defaultValue() != null;
     boolean array =
         schema.type() == Schema.Type.ARRAY

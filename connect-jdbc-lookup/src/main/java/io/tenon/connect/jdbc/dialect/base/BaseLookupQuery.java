@@ -1,6 +1,5 @@
 package io.tenon.connect.jdbc.dialect.base;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.failure.BadRecordException;
@@ -67,7 +66,7 @@ final class BaseLookupQuery implements ReadableTable.Query {
             .toList();
     select =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> "t." + table.column(columns.get(i)) + " AS c" + i)
+            .mapToObj(i -> readable.selected(columns.get(i)) + " AS c" + i)
             .collect(joining(", ", "SELECT ", ""));
   }
 
@@ -107,7 +106,10 @@ final class BaseLookupQuery implements ReadableTable.Query {
       statement.setFetchSize(ROWS_IN_A_FETCH);
       try (ResultSet result = statement.executeQuery()) {
         while (result.next()) {
-          keyAndRow.accept(key(result), read(result));
+          Object[] key = key(result);
+          if (key.length > 0) {
+            keyAndRow.accept(key, read(result));
+          }
         }
       }
     } catch (SQLException e) {
@@ -192,12 +194,16 @@ final class BaseLookupQuery implements ReadableTable.Query {
         .collect(joining(" AND "));
   }
 
+  /** Empty if a part is read as null, as a zero date may be. */
   private Object[] key(ResultSet result) throws SQLException {
     Object[] key = new Object[keyCoercions.size()];
     for (int i = 0; i < key.length; i++) {
-      key[i] =
-          requireNonNull(
-              value(result, spec.selected().size() + i, spec.key().get(i), keyCoercions.get(i)));
+      Object part =
+          value(result, spec.selected().size() + i, spec.key().get(i), keyCoercions.get(i));
+      if (part == null) {
+        return new Object[0];
+      }
+      key[i] = part;
     }
     return key;
   }
@@ -213,8 +219,8 @@ final class BaseLookupQuery implements ReadableTable.Query {
 
   private @Nullable Object value(ResultSet result, int position, int column, Coercion coercion)
       throws SQLException {
-    Object stored = table.mappings().get(column).getter().get(result, position + 1);
     try {
+      Object stored = table.mappings().get(column).getter().get(result, position + 1);
       return stored == null ? null : coercion.apply(stored);
     } catch (BadRecordException | ArithmeticException e) {
       throw ReadFunction.unreadable(table.column(column), table.table().name(), e);

@@ -23,6 +23,12 @@ record BaseReadableTable(
     return parts.classifier();
   }
 
+  String selected(int column) {
+    return parts
+        .types()
+        .selected("t." + baseTable.column(column), baseTable.metadata().get(column));
+  }
+
   @Override
   public Table table() {
     return baseTable.table();

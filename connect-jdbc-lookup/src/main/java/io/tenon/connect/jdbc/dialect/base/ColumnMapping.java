@@ -35,6 +35,10 @@ public record ColumnMapping(
         values.then(form), keys.then(form), readFunction, getter, plainEquality, category);
   }
 
+  public ColumnMapping withValues(ValueType other) {
+    return new ColumnMapping(other, keys, readFunction, getter, plainEquality, category);
+  }
+
   public ColumnMapping withGetter(Getter other) {
     return new ColumnMapping(values, keys, readFunction, other, plainEquality, category);
   }

@@ -63,6 +63,11 @@ public record DialectParts(
       return typeFor(column, true, server);
     }
 
+    /** The expression that gives a column's stored value at full precision. */
+    default String selected(String name, ColumnMetadata column) {
+      return name;
+    }
+
     /** How a source reads a column. {@code name} is the column's expression in the statement. */
     ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping);
 

@@ -3,12 +3,15 @@ package io.tenon.connect.jdbc.dialect.mysql;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.config.OptionException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.time.Clock;
 import io.tenon.connect.core.value.Temporals;
 import io.tenon.connect.jdbc.connection.JdbcConnectionOptions;
+import io.tenon.connect.jdbc.dialect.Dialect;
 import io.tenon.connect.jdbc.dialect.ErrorClassifier;
 import io.tenon.connect.jdbc.dialect.Polling;
 import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadableTable;
 import io.tenon.connect.jdbc.dialect.SessionInspector;
 import io.tenon.connect.jdbc.dialect.base.BaseDialect;
 import io.tenon.connect.jdbc.dialect.base.DialectParts;
@@ -16,16 +19,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.types.Password;
 import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.client.ColumnDecoder;
 
 /** The dialect of MySQL and MariaDB. */
 public final class MySqlDialect implements BaseDialect {
   private static final ErrorClassifier CLASSIFIER = new MySqlErrorClassifier();
-  private static final DialectParts PARTS =
-      new DialectParts(
-          new MySqlCatalog(), new MySqlTypes(), new MySqlSender(CLASSIFIER), CLASSIFIER);
 
   /**
    * The statements rely on these parameters. They go last in the URL, because the driver uses a
@@ -33,7 +37,8 @@ public final class MySqlDialect implements BaseDialect {
    */
   private static final String FIXED =
       "useAffectedRows=false&useBulkStmts=false&useBulkStmtsForInserts=false&useServerPrepStmts=false&tinyInt1isBit=false&yearIsDateType=false"
-          + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true";
+          + "&useMysqlMetadata=false&useCatalogTerm=Catalog&dumpQueriesOnException=false&allowLocalInfile=false&autocommit=true"
+          + "&pureLocalDateTime=true";
 
   /**
    * Connector/J's name for the default TLS mode. It is removed, because MariaDB's driver would
@@ -41,9 +46,35 @@ public final class MySqlDialect implements BaseDialect {
    */
   private static final String PREFERRED = "(?i)" + MySqlTls.MODE + "=PREFERRED";
 
+  /** The parameters that do not reach the driver. */
+  private static final String WITHHELD =
+      "(" + PREFERRED + "|" + ConnectorJParameters.OF_ZONES + ")";
+
+  private final DialectParts parts;
+
+  public MySqlDialect() {
+    this(ZeroDates.EXCEPTION);
+  }
+
+  private MySqlDialect(ZeroDates zeroDates) {
+    parts =
+        new DialectParts(
+            new MySqlCatalog(), new MySqlTypes(zeroDates), new MySqlSender(CLASSIFIER), CLASSIFIER);
+  }
+
   @Override
   public DialectParts parts() {
-    return PARTS;
+    return parts;
+  }
+
+  @Override
+  public Dialect withParameters(String url, Map<String, Password> properties) {
+    return new MySqlDialect(new ConnectorJParameters(url, properties).zeroDates());
+  }
+
+  @Override
+  public void checkParameters(String url, Map<String, Password> properties, ZoneId zone) {
+    new ConnectorJParameters(url, properties).check(zone);
   }
 
   @Override
@@ -65,7 +96,7 @@ public final class MySqlDialect implements BaseDialect {
     all.put("connectTimeout", Long.toString(connectTimeout.toMillis()));
     all.put("connectionAttributes", "program_name:tenon-connect");
     all.putAll(properties);
-    all.entrySet().removeIf(property -> property.toString().matches(PREFERRED));
+    all.entrySet().removeIf(property -> property.toString().matches(WITHHELD));
     // Parsing adds the URL's parameters to the properties.
     Configuration parsed = requireNonNull(Configuration.parse(driverUrl(url), all));
     return new MySqlHosts(parsed, MySqlTls.of(parsed, all), CLASSIFIER).connect();
@@ -96,6 +127,23 @@ public final class MySqlDialect implements BaseDialect {
                     + timeout.toMillis()));
   }
 
+  /** The driver fails in the middle of a result whose type it does not know. */
+  @Override
+  public ReadableTable readableQuery(Connection connection, String query, Temporals temporals)
+      throws SQLException {
+    try {
+      return BaseDialect.super.readableQuery(connection, query, temporals);
+    } catch (NullPointerException e) {
+      if (Stream.of(e.getStackTrace())
+          .noneMatch(frame -> frame.getClassName().equals(ColumnDecoder.class.getName()))) {
+        throw e;
+      }
+      connection.abort(Runnable::run);
+      throw new MisconfigurationException(
+          "the driver cannot read a VECTOR of a query; select it through VECTOR_TO_STRING", e);
+    }
+  }
+
   @Override
   public Optional<SessionInspector> sessionInspector() {
     return Optional.of(new MySqlSessionInspector(CLASSIFIER));
@@ -118,7 +166,7 @@ public final class MySqlDialect implements BaseDialect {
 
   private static String driverUrl(String url) {
     return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:")
-            .replaceAll("(?<=[?&])" + PREFERRED + "(&|$)", "")
+            .replaceAll("(?<=[?&])" + WITHHELD + "(&|$)", "")
         + (url.contains("?") ? "&" : "?")
         + FIXED;
   }

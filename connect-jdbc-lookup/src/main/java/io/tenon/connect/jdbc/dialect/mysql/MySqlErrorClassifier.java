@@ -27,6 +27,7 @@ final class MySqlErrorClassifier implements ErrorClassifier {
           1369, // A view's check option.
           1526, // No partition for the row.
           1644, // A trigger's SIGNAL.
+          3643, // A geometry has another SRID than its column.
           3819); // A CHECK in MySQL.
 
   private static final Set<Integer> OUTAGES =

@@ -110,6 +110,12 @@ final class MySqlPolling implements Polling {
     return MySqlCursorOrigin.of(connection, cursor);
   }
 
+  /** The driver would shift a time that does not exist in the JVM's zone. */
+  @Override
+  public String timeAsText(String column) {
+    return "CAST(" + column + " AS CHAR)";
+  }
+
   @Override
   public String longTextType() {
     return "LONGTEXT";

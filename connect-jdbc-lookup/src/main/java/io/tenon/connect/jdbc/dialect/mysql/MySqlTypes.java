@@ -2,14 +2,14 @@ package io.tenon.connect.jdbc.dialect.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tenon.connect.core.cdc.MySqlLabels;
-import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.table.Capacity;
 import io.tenon.connect.core.table.ColumnDefinitions;
 import io.tenon.connect.core.table.NewColumn;
-import io.tenon.connect.core.text.Names;
-import io.tenon.connect.core.value.Coercion;
+import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.MySqlIntegers;
+import io.tenon.connect.core.value.Scalars;
 import io.tenon.connect.core.value.SqlType;
+import io.tenon.connect.core.value.WireValues;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.dialect.base.BaseTable;
@@ -18,21 +18,18 @@ import io.tenon.connect.jdbc.dialect.base.ColumnMappings;
 import io.tenon.connect.jdbc.dialect.base.ColumnMetadata;
 import io.tenon.connect.jdbc.dialect.base.DialectParts;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** The column types of MySQL and MariaDB. */
 final class MySqlTypes implements DialectParts.Types {
@@ -40,6 +37,12 @@ final class MySqlTypes implements DialectParts.Types {
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "integer", 32, "bigint", 64);
   private static final int MAX_PRECISION = MySqlDefinitions.CEILING.precision();
   private static final int MAX_SCALE = MySqlDefinitions.CEILING.scale();
+
+  private final ZeroDates zeroDates;
+
+  MySqlTypes(ZeroDates zeroDates) {
+    this.zeroDates = zeroDates;
+  }
 
   static boolean isMariaDb(DatabaseMetaData server) throws SQLException {
     return server.getDatabaseProductName().equals("MariaDB");
@@ -75,64 +78,69 @@ final class MySqlTypes implements DialectParts.Types {
     String family = family(column);
     Integer bits = INTEGER_BITS.get(family);
     if (bits != null) {
-      return integer(bits, column.typeName().contains("unsigned"), common);
+      return MySqlNumbers.integer(bits, column.typeName().contains("unsigned"), common);
     }
-    UnaryOperator<Duration> seconds = fraction(column.scale(), !isMariaDb(server));
+    MySqlTimes times = new MySqlTimes(common, zeroDates, column.scale(), !isMariaDb(server));
     return switch (family) {
       case "decimal" -> common.decimal((int) column.size(), column.scale());
-      case "float" -> common.approximate(false);
-      case "double" -> common.approximate(true);
-      case "bit" -> bit((int) column.size(), common);
-      case "year" -> common.integer(1901, 2155);
+      case "float", "double" -> MySqlNumbers.approximate(column, family.equals("double"), common);
+      case "bit" -> MySqlNumbers.bit((int) column.size(), common);
+      case "year" -> MySqlNumbers.year(common);
       case "char", "varchar" ->
           common.text(column.size(), column.exactText() && family.equals("varchar"));
       case "tinytext", "text", "mediumtext", "longtext" -> common.text(0, column.exactText());
-      case "set", "inet4", "inet6" -> common.text(0, false);
-      case "enum" -> common.text(0, false).beforeStoring(labels(column.typeName()));
-      case "json" -> common.json();
+      case "inet4", "inet6" -> common.text(0, false);
+      case "set" -> MySqlTexts.set(column.typeName(), common);
+      case "enum" -> MySqlTexts.enumeration(column.typeName(), common);
+      case "json" -> MySqlTexts.json(common);
       case "uuid" -> common.uuid().boundAs(Object::toString);
       case "binary" -> common.bytes().withoutPlainEquality();
       case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> common.bytes();
-      case "date" -> common.date();
-      case "time" ->
-          common
-              .time()
-              .beforeStoring(time -> seconds.apply((Duration) time))
-              .boundAs(time -> ColumnMappings.clockText((Duration) time))
-              .withReadFunction(
-                  new ReadFunction(common.time().readFunction().schema(), MySqlTypes::micros));
-      case "datetime" ->
-          common.timestamp().beforeStoring(time -> roundFraction((LocalDateTime) time, seconds));
-      case "timestamp" ->
-          common
-              .instant()
-              .boundAs(time -> LocalDateTime.ofInstant((Instant) time, ZoneOffset.UTC))
-              .beforeStoring(time -> roundFraction((LocalDateTime) time, seconds))
-              .withGetter(
-                  (row, index) -> row.getString(index) == null ? null : row.getString(index) + "Z");
-      // Spatial and vector types, which the server sends as their stored bytes.
+      case "date" -> times.date();
+      case "time" -> times.time();
+      case "datetime" -> times.dateTime();
+      case "timestamp" -> times.timestamp();
+      case "vector" -> MySqlBinaries.vector();
       default ->
-          common
-              .unwritable(column)
-              .withGetter(ResultSet::getBytes)
-              .withReadFunction(ReadFunction.BYTES);
+          MySqlBinaries.SPATIAL.contains(family)
+              ? MySqlBinaries.spatial(family)
+              : common
+                  .unwritable(column)
+                  .withGetter(ResultSet::getBytes)
+                  .withReadFunction(ReadFunction.BYTES);
     };
   }
 
   /**
-   * A FLOAT is widened to a double, because the server prints only six of its digits. An enum does
-   * not count as ordered, because the server sorts its values in another order than it compares
-   * them.
+   * A FLOAT is widened to a double, because the server prints only six of its digits. The driver
+   * cannot read a result that has a VECTOR.
+   */
+  @Override
+  public String selected(String name, ColumnMetadata column) {
+    return switch (family(column)) {
+      case "float" -> name + " + 0e0";
+      case "vector" -> "CAST(" + name + " AS BINARY)";
+      default -> name;
+    };
+  }
+
+  /**
+   * An enum does not count as ordered, because the server sorts its values in another order than it
+   * compares them.
    */
   @Override
   public ColumnReader columnReader(String name, ColumnMetadata column, ColumnMapping mapping) {
     String family = family(column);
-    return family.equals("float")
-        ? new ColumnReader(name, name + " + 0e0", mapping.readFunction(), mapping.getter(), false)
-        : mapping.columnReader(
-            name,
-            INTEGER_BITS.containsKey(family)
-                || family.matches("(var)?(char|binary)|decimal|uuid|date(time)?|timestamp"));
+    boolean dated = family.matches("date(time)?|timestamp");
+    return new ColumnReader(
+        family.equals("vector") ? selected(name, column) : name,
+        selected(name, column),
+        mapping.readFunction(),
+        mapping.getter(),
+        dated
+            || INTEGER_BITS.containsKey(family)
+            || family.matches("(var)?(char|binary)|decimal|uuid"),
+        dated && zeroDates != ZeroDates.EXCEPTION ? ZeroDates.positionGetter(family) : null);
   }
 
   @Override
@@ -146,6 +154,10 @@ final class MySqlTypes implements DialectParts.Types {
   public String typeInKey(NewColumn column, List<NewColumn> key, DatabaseMetaData server)
       throws SQLException {
     boolean inKey = !key.isEmpty();
+    String own = ownType(column, inKey, server);
+    if (own != null) {
+      return own;
+    }
     int length = inKey ? MySqlKeyLength.of(key, server) : 0;
     return switch (column.array() ? SqlType.JSON : column.type()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT, DOUBLE, DATE, JSON ->
@@ -172,6 +184,38 @@ final class MySqlTypes implements DialectParts.Types {
     };
   }
 
+  /**
+   * Returns a type of MySQL's own for a field of one of Debezium's types, or null if the portable
+   * type serves. A vector gets the most dimensions, because MySQL's column takes any shorter one.
+   */
+  private static @Nullable String ownType(NewColumn column, boolean inKey, DatabaseMetaData server)
+      throws SQLException {
+    Schema schema = column.schema();
+    if (schema == null) {
+      return null;
+    } else if (MySqlIntegers.isUnsignedLong(schema)) {
+      return "BIGINT UNSIGNED";
+    }
+    return switch (ConnectType.of(schema)) {
+      case YEAR -> "YEAR";
+      case BITS -> bitLength(schema) == 0 ? null : "BIT(" + bitLength(schema) + ")";
+      case GEOMETRY, GEOGRAPHY -> inKey ? null : "GEOMETRY";
+      case POINT -> inKey ? null : "POINT";
+      case FLOAT_VECTOR, DOUBLE_VECTOR ->
+          isMariaDb(server) || server.getDatabaseMajorVersion() < 9 ? null : "VECTOR(16383)";
+      default -> null;
+    };
+  }
+
+  /** Returns 0 unless the schema is that of a bit string that a BIT column holds. */
+  private static int bitLength(@Nullable Schema schema) {
+    if (schema == null || ConnectType.of(schema) != ConnectType.BITS) {
+      return 0;
+    }
+    int length = WireValues.parameter(schema, "length", 0);
+    return length > 0 && length <= Long.SIZE ? length : 0;
+  }
+
   private static int precision(Capacity number) {
     return number.size() == 0 ? MAX_PRECISION : Math.min(MAX_PRECISION, number.size());
   }
@@ -184,12 +228,22 @@ final class MySqlTypes implements DialectParts.Types {
   /** The value is coerced as a record's would be, so that old rows and new ones agree. */
   @Override
   public String literal(NewColumn column, Object value, ColumnMappings common) {
+    if (bitLength(column.schema()) > 0) {
+      return MySqlNumbers.littleEndian(Scalars.toBytes(value)).toString();
+    }
     SqlType type = column.array() ? SqlType.JSON : column.type();
     ColumnMapping mapping =
         switch (type) {
           case DECIMAL -> common.decimal(0, 0);
           case DATE -> common.date();
-          case TIME -> common.time().boundAs(time -> ColumnMappings.clockText((Duration) time));
+          case TIME ->
+              common
+                  .time()
+                  .withValues(
+                      common
+                          .temporals()
+                          .duration()
+                          .then(time -> MySqlTimes.number((Duration) time)));
           case TIMESTAMP, TIMESTAMP_WITH_ZONE ->
               common
                   .timestamp()
@@ -204,8 +258,8 @@ final class MySqlTypes implements DialectParts.Types {
         };
     Object stored = mapping.values().from(column.schema()).apply(value);
     return switch (type) {
-      case DECIMAL -> ((BigDecimal) stored).toPlainString();
-      case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_ZONE -> "'" + stored + "'";
+      case DECIMAL, TIME -> ((BigDecimal) stored).toPlainString();
+      case DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE -> "'" + stored + "'";
       case BYTES -> "(X'" + HexFormat.of().formatHex((byte[]) stored) + "')";
       default -> literal(stored.toString());
     };
@@ -235,80 +289,5 @@ final class MySqlTypes implements DialectParts.Types {
 
   static String family(ColumnMetadata column) {
     return column.typeName().split("[ (]", 2)[0];
-  }
-
-  /** A TIME can also hold a duration, from -838 to 838 hours. */
-  private static Object micros(Object stored) {
-    String text = (String) stored;
-    String[] parts = text.replace("-", "").split(":", 3);
-    long micros =
-        (Long.parseLong(parts[0]) * 60 + Long.parseLong(parts[1])) * 60_000_000
-            + new BigDecimal(parts[2]).movePointRight(6).longValueExact();
-    return text.startsWith("-") ? -micros : micros;
-  }
-
-  private static ColumnMapping integer(int bits, boolean unsigned, ColumnMappings common) {
-    if (unsigned && bits == Long.SIZE) {
-      return common
-          .decimal(0, 0)
-          .withReadFunction(ReadFunction.decimal(20, 0))
-          .beforeStoring(MySqlTypes::unsignedLong);
-    }
-    long max = -1L >>> (Long.SIZE - bits + (unsigned ? 0 : 1));
-    return common.integer(unsigned ? 0 : -max - 1, max);
-  }
-
-  private static Object unsignedLong(Object value) {
-    BigDecimal number = ((BigDecimal) value).stripTrailingZeros();
-    if (number.scale() > 0
-        || number.signum() < 0
-        || number.toBigInteger().bitLength() > Long.SIZE) {
-      throw new BadRecordException("expected a whole number from 0 to 18446744073709551615");
-    }
-    return number.setScale(0, RoundingMode.UNNECESSARY);
-  }
-
-  private static ColumnMapping bit(int bits, ColumnMappings common) {
-    ColumnMapping number =
-        common
-            .integer(0, -1L >>> Math.max(1, Long.SIZE - bits))
-            .withGetter(
-                (row, index) ->
-                    row.getBytes(index) == null ? null : new BigInteger(1, row.getBytes(index)));
-    if (bits == Long.SIZE) {
-      return number.withReadFunction(ReadFunction.decimal(20, 0));
-    }
-    return bits == 1 ? common.bool().withGetter(number.getter()) : number;
-  }
-
-  /**
-   * Checks an enum's label here, because the server would treat digits that are not a label as a
-   * label's position. The type of a query's column lists no labels.
-   */
-  private static Coercion labels(String type) {
-    List<String> labels = MySqlLabels.of(type);
-    return value -> {
-      int index = Names.indexOf((String) value, labels, BadRecordException::new);
-      if (index < 0) {
-        throw new BadRecordException(
-            "the value is not among the enum's " + labels.size() + " labels");
-      }
-      return labels.get(index);
-    };
-  }
-
-  /**
-   * MySQL rounds a fraction of a second, and MariaDB truncates it. The same is done here, so that
-   * keys that are equal in the table are equal in Java.
-   */
-  private static UnaryOperator<Duration> fraction(int digits, boolean rounds) {
-    long unit = BigInteger.TEN.pow(9 - Math.min(6, digits)).longValue();
-    return time -> Duration.ofNanos((time.toNanos() + (rounds ? unit / 2 : 0)) / unit * unit);
-  }
-
-  private static LocalDateTime roundFraction(LocalDateTime time, UnaryOperator<Duration> seconds) {
-    return time.toLocalDate()
-        .atStartOfDay()
-        .plus(seconds.apply(Duration.ofNanos(time.toLocalTime().toNanoOfDay())));
   }
 }

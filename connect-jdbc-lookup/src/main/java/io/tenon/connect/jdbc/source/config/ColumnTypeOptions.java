@@ -11,7 +11,6 @@ import io.tenon.connect.core.value.WireValues;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.source.table.SourceTable;
-import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -101,8 +100,7 @@ public record ColumnTypeOptions(
         throw new OptionException(
             AS_TEXT, table.describeColumn(column) + " holds bytes, which may not be text");
       }
-      return new ColumnReader(
-          exact.name(), exact.name(), ReadFunction.TEXT, ResultSet::getString, false);
+      return table.textReader(column);
     }
     ReadFunction own = exact.readFunction();
     ConnectType type = ConnectType.logicalOf(own.schema());

@@ -97,7 +97,8 @@ public record TableSelection(
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
             "",
-            "A table's topic is this and then its bare name. With `query`, it is the whole name.");
+            "A table's topic is this and then [its name](jdbc-source.md#topics). With `query`, it"
+                + " is the whole name.");
   }
 
   static TableSelection of(AbstractConfig config) {
@@ -156,17 +157,6 @@ public record TableSelection(
       return QUERY;
     }
     return included.isEmpty() && excluded.isEmpty() ? WHITELIST : INCLUDED;
-  }
-
-  public String topic(TableId table) {
-    if (!Records.isTopicName(topicPrefix + table.name())) {
-      throw new OptionException(
-          option(),
-          "the name of "
-              + table
-              + " cannot be part of a topic's; leave it out, or read it with a query");
-    }
-    return topicPrefix + table.name();
   }
 
   private static @Nullable String unlessEmpty(@Nullable String text) {

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The format of the connector's source offsets. It is the format of Confluent's and Aiven's
  * sources, plus a {@code version} and a {@code key.<column>} for each key part of the {@link
- * ReadOrder}. Version 2 adds the fields of a {@link TableFingerprint}.
+ * ReadOrder}. Version 2 adds the fields of a {@link TableFingerprint}. Version 3 adds {@code
+ * topic_name}, and is written only for a table whose topic is not named by its bare name.
  */
 public final class SourceOffsets {
   private static final String VERSION = "version";
@@ -47,13 +48,18 @@ public final class SourceOffsets {
   private static final String PROTOCOL = "protocol";
   private static final String TABLE = "table";
   private static final Map<String, String> OF_QUERY = Map.of("query", "query");
+  private static final String TOPIC_NAME = "topic_name";
   private static final Long FORMAT = 2L;
+  private static final Long FORMAT_WITH_TOPIC = 3L;
 
   private final ReadOrder order;
   private final ZoneId zone;
   private final List<String> keyNames;
+  private final @Nullable String topicName;
 
-  public SourceOffsets(ReadOrder order, ZoneId zone) {
+  /** The topic's name is what follows the prefix, or null if that is the table's bare name. */
+  public SourceOffsets(ReadOrder order, ZoneId zone, @Nullable String topicName) {
+    this.topicName = topicName;
     this.order = order;
     this.zone = zone;
     keyNames = order.parts().stream().map(part -> KEY + order.table().name(part.column())).toList();
@@ -73,6 +79,22 @@ public final class SourceOffsets {
         partition(String.join(".", table.parts())),
         partition(table.name()),
         bare);
+  }
+
+  /** The partitions that cannot be those of a table of the same name in another schema. */
+  public static List<Map<String, String>> qualifiedPartitions(TableId table) {
+    return List.of(partition(table.qualified()), partition(String.join(".", table.parts())));
+  }
+
+  /**
+   * What followed the prefix in the topic to which the offset's row was sent. Returns null if the
+   * offset does not tell, because this connector did not write it.
+   */
+  public static @Nullable String topicName(TableId table, @Nullable Map<String, ?> offset) {
+    if (offset != null && offset.get(TOPIC_NAME) instanceof String name) {
+      return name;
+    }
+    return offset == null || isOfAnotherSource(offset) ? null : table.name();
   }
 
   public static boolean isOfAnotherSource(Map<String, ?> offset) {
@@ -113,7 +135,7 @@ public final class SourceOffsets {
                     + " \"public.orders\"}, or as {\"query\": \"query\"}");
           }
           for (String name : offset.keySet()) {
-            if (!Set.of(VERSION, ID, MILLIS, NANOS, LOCAL).contains(name)
+            if (!Set.of(VERSION, ID, MILLIS, NANOS, LOCAL, TOPIC_NAME).contains(name)
                 && !TableFingerprint.FIELDS.contains(name)
                 && !name.startsWith(KEY)) {
               throw new ConnectException(
@@ -137,7 +159,10 @@ public final class SourceOffsets {
 
   public Map<String, Object> offset(List<?> position) {
     Map<String, Object> offset = new HashMap<>();
-    offset.put(VERSION, FORMAT);
+    offset.put(VERSION, topicName == null ? FORMAT : FORMAT_WITH_TOPIC);
+    if (topicName != null) {
+      offset.put(TOPIC_NAME, topicName);
+    }
     for (int i = 0; i < position.size(); i++) {
       Object value = position.get(i);
       switch (order.parts().get(i).kind()) {
@@ -260,9 +285,12 @@ public final class SourceOffsets {
 
   private static void requireFormat(Map<String, ?> offset) {
     Long version = number(offset, VERSION);
-    if (version != null && (version < 1 || version > FORMAT)) {
+    if (version != null && (version < 1 || version > FORMAT_WITH_TOPIC)) {
       throw new MisconfigurationException(
-          "the offset has the version " + version + ", and this release reads only 1 to " + FORMAT);
+          "the offset has the version "
+              + version
+              + ", and this release reads only 1 to "
+              + FORMAT_WITH_TOPIC);
     }
   }
 

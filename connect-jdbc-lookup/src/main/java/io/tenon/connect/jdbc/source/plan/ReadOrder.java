@@ -184,7 +184,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     return new Part(
         zoned ? Kind.TIME : Kind.LOCAL_TIME,
         columns,
-        new ColumnReader(expression, expression, position, first.getter(), true),
+        new ColumnReader(expression, expression, position, first.positionGetter(), true),
         environment.polling().time("?"));
   }
 
@@ -240,7 +240,7 @@ public record ReadOrder(SourceTable table, List<Part> parts, boolean unique) {
     return new Part(
         Kind.KEY,
         List.of(column),
-        new ColumnReader(reader.name(), reader.selected(), position, reader.getter(), true),
+        new ColumnReader(reader.name(), reader.selected(), position, reader.positionGetter(), true),
         "?");
   }
 

@@ -118,10 +118,7 @@ public final class RowConverter {
       }
       Schema optional = options.columnTypes().reader(table, column).readFunction().schema();
       struct.field(
-          table.name(column),
-          table.isNullable(column) || !table.id().isTable()
-              ? optional
-              : StructShape.required(optional));
+          table.name(column), table.isOptional(column) ? optional : StructShape.required(optional));
     }
     return struct.build();
   }

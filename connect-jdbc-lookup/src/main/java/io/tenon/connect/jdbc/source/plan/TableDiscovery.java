@@ -11,10 +11,8 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -44,6 +42,7 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
     Set<TableId> chosen = new TreeSet<>(Comparator.comparing(TableId::qualified));
     for (TableName name : selection.whitelist()) {
       List<TableId> found = named(name, typed, atHome);
+      requireOneSchema(name, found);
       chosen.addAll(found);
       if (found.isEmpty()) {
         missing.add(whyMissing(name, all, atHome));
@@ -63,7 +62,6 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
     }
     selection.blacklist().forEach(name -> named(name, typed, atHome).forEach(chosen::remove));
     selection.excluded().forEach(pattern -> chosen.removeIf(table -> table.matches(pattern)));
-    requireOwnTopics(chosen, selection);
     return new TableDiscovery(List.copyOf(chosen), missing);
   }
 
@@ -129,19 +127,12 @@ public record TableDiscovery(List<TableId> tables, List<String> missing) {
         : name + " is a " + others.get(0).type() + "; add that to " + TableSelection.TYPES;
   }
 
-  private static void requireOwnTopics(Set<TableId> tables, TableSelection selection) {
-    Map<String, TableId> byName = new HashMap<>();
-    for (TableId table : tables) {
-      TableId other = byName.put(table.name(), table);
-      if (other != null) {
-        throw new OptionException(
-            selection.option(),
-            other
-                + " and "
-                + table
-                + " would share a topic; choose one by its schema, and give the other a connector"
-                + " of its own");
-      }
+  /** A bare name that several schemas have may not be meant for all of them. */
+  private static void requireOneSchema(TableName name, List<TableId> found) {
+    if (found.stream().map(TableId::name).distinct().count() < found.size()) {
+      throw new OptionException(
+          TableSelection.WHITELIST,
+          name + " could be any of " + found + "; list each one that is meant, with its schema");
     }
   }
 }

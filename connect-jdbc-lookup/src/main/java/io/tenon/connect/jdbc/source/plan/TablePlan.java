@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record TablePlan(
     SourceTable table,
-    String topic,
     ReadOrder order,
     RowConverter converter,
     @Nullable CursorOrigin origin,
@@ -111,8 +110,7 @@ public record TablePlan(
               + options.records().softDeleteColumn()
               + ", so none of its rows becomes a tombstone for it");
     }
-    return new TablePlan(
-        table, options.tables().topic(table.id()), order, records, origin, warnings);
+    return new TablePlan(table, order, records, origin, warnings);
   }
 
   private static Polling.CursorColumn cursorColumn(ReadOrder order) {

@@ -1,7 +1,5 @@
 package io.tenon.connect.jdbc.source.table;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.Spelling;
 import io.tenon.connect.core.failure.BadRecordException;
@@ -9,8 +7,11 @@ import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.text.Names;
 import io.tenon.connect.core.text.QuotedText;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.SqlType;
 import io.tenon.connect.jdbc.dialect.ColumnReader;
 import io.tenon.connect.jdbc.dialect.Polling;
+import io.tenon.connect.jdbc.dialect.Queries;
+import io.tenon.connect.jdbc.dialect.ReadFunction;
 import io.tenon.connect.jdbc.dialect.ReadableTable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -19,6 +20,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Decimal;
@@ -38,6 +40,7 @@ public final class SourceTable {
   private final Polling polling;
   private final List<ResultColumn> resultColumns;
   private final boolean enforcesKeys;
+  private final boolean selectsByName;
 
   /** A column as a query's result shows it. */
   public record ResultColumn(
@@ -48,6 +51,9 @@ public final class SourceTable {
     this.id = id;
     this.readable = readable;
     this.polling = polling;
+    selectsByName =
+        id.isTable()
+            || IntStream.range(0, readable.table().columns().size()).anyMatch(this::isCast);
     resultColumns = readResultColumns(connection);
     enforcesKeys = id.isQuery() || polling.enforcesKeys(connection, readable);
   }
@@ -75,9 +81,8 @@ public final class SourceTable {
    * its definition stays the same when an underlying table is altered.
    */
   public boolean isCurrent(Connection connection) throws SQLException {
-    return id.isTable()
-        ? readable.table().version().equals(readable.version(connection))
-        : resultColumns.equals(readResultColumns(connection));
+    return (!selectsByName || readable.table().version().equals(readable.version(connection)))
+        && (id.isTable() || resultColumns.equals(readResultColumns(connection)));
   }
 
   public TableId id() {
@@ -101,7 +106,28 @@ public final class SourceTable {
   }
 
   public ColumnReader reader(int column) {
-    return readable.columnReader(column);
+    ColumnReader reader = readable.columnReader(column);
+    return primaryKey().contains(column) ? reader.inKey() : reader;
+  }
+
+  /** Whether the column's field may be null, which a {@code NOT NULL} does not always rule out. */
+  public boolean isOptional(int column) {
+    return isNullable(column)
+        || !id.isTable()
+        || (reader(column).exactGetter() != null && !primaryKey().contains(column));
+  }
+
+  /** A reader of the database's own text for the column's values. */
+  public ColumnReader textReader(int column) {
+    String name = reader(column).name();
+    SqlType type = ConnectType.of(readable.schema(column)).sqlType();
+    boolean isTimestamp = type == SqlType.TIMESTAMP || type == SqlType.TIMESTAMP_WITH_ZONE;
+    return new ColumnReader(
+        name,
+        isTimestamp ? polling.timeAsText(name) : name,
+        ReadFunction.TEXT,
+        ResultSet::getString,
+        false);
   }
 
   public boolean isNullable(int column) {
@@ -168,6 +194,10 @@ public final class SourceTable {
     }
   }
 
+  private boolean isCast(int column) {
+    return readable.columnReader(column).name().startsWith("CAST(");
+  }
+
   @Override
   public String toString() {
     return id.toString();
@@ -175,15 +205,17 @@ public final class SourceTable {
 
   /**
    * A table's columns are selected by name, because {@code SELECT *} would leave out hidden
-   * columns.
+   * columns. So are those of a view, if the driver can read one of them only through a cast.
    */
   private List<ResultColumn> readResultColumns(Connection connection) throws SQLException {
-    String columns =
-        id.isTable()
-            ? IntStream.range(0, readable.table().columns().size())
-                .mapToObj(i -> reader(i).name())
-                .collect(joining(", "))
-            : "*";
+    StringJoiner named = new StringJoiner(", ");
+    for (int i = 0; i < readable.table().columns().size(); i++) {
+      String name = reader(i).name();
+      String label = readable.table().columns().get(i).name();
+      boolean cast = isCast(i);
+      named.add(cast ? name + " AS " + Queries.quote(connection.getMetaData(), label) : name);
+    }
+    String columns = selectsByName ? named.toString() : "*";
     List<ResultColumn> found = new ArrayList<>();
     try (PreparedStatement statement =
             polling.prepare(

@@ -106,6 +106,21 @@ class ChangeEventsTest {
         .containsExactly("1 => {'at':1767225600000}", "2 => {'at':5}");
   }
 
+  @Test
+  void timeFinerThanAScriptsTypeIsABadRecord() {
+    LocalScript script =
+        new LocalScript(
+                "CREATE TABLE src (id INT PRIMARY KEY, at TIMESTAMP) WITH (FORMAT='JSON'); CREATE"
+                    + " TABLE res AS SELECT * FROM src")
+            .send(
+                "src",
+                "1 => {'at':'2026-01-01T00:00:00.000001Z'}",
+                "2 => {'at':'2026-01-01T00:00:00Z'}");
+
+    assertThat(script.errors()).singleElement().asString().contains("fractional digits");
+    assertThat(script.table("res")).containsExactly("2 => {'at':1767225600000}");
+  }
+
   private static String event(String op, String after) {
     return "{'before':null,'after':"
         + after

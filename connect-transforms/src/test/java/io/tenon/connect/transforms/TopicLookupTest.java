@@ -103,6 +103,17 @@ class TopicLookupTest {
   }
 
   @Test
+  void timesOfEitherPrecisionAreJoinedWhole() {
+    table.create(1);
+    table.put(1, "{'at':'2023-04-05T06:07:08.123456Z'}");
+    table.put(2, "{'at':'2023-04-05T06:07:09Z'}");
+    var lookup = table.lookup("value.format.schema=at TIMESTAMP");
+
+    assertThat(join(lookup, "{'id':1}")).contains("06:07:08.123456Z");
+    assertThat(join(lookup, "{'id':2}")).contains("06:07:09Z");
+  }
+
+  @Test
   void numberMeetsAColumnOfTimesOnlyInAUnitBeyondDoubt() {
     table.create(1);
     table.put(1, "{'since':1709287200000,'rate':2}");

@@ -56,7 +56,7 @@ public final class DelimitedFormatConverter extends FormatConverter {
     Schema content = rows.messageSchema();
     // An extra field may come from a delimiter that was not quoted, and then the fields after it
     // are in the wrong columns. So reading is as strict by default as writing is.
-    boolean ignoresExtraFields = !data.writing().refusesUnknown();
+    boolean ignoresExtraFields = data.ignoresUnknown();
     reader =
         content == null
             ? null

@@ -31,8 +31,8 @@ public final class JsonFormatConverter extends FormatConverter {
     OptionGroup group = new OptionGroup(definition, "JSON");
     DataOptions.define(
         group,
-        "A type or a list of columns, in ksqlDB's notation. Without it, JSON is read as maps and"
-            + " lists.");
+        "A type or a list of columns, in ksqlDB's notation. Without it, JSON is read by its"
+            + " registered schema, or with no registry as maps and lists.");
     JsonFormat.define(group);
     RegistryOptions.define(definition);
   }
@@ -41,12 +41,12 @@ public final class JsonFormatConverter extends FormatConverter {
   void setUp(AbstractConfig config, boolean isKey) {
     DataOptions data = DataOptions.of(config, isKey, name -> name, JsonFormat.nulls(config));
     rows = new RowAdapter(data);
-    messages = new JsonFormat(config, isKey, rows.messageSchema(), data.reading(), Clock.SYSTEM);
+    messages = new JsonFormat(config, isKey, rows.messageSchema(), data, Clock.SYSTEM);
   }
 
   @Override
   public @Nullable Schema registeredSchema(String topic) {
-    return null;
+    return requireNonNull(messages).registeredSchema(topic);
   }
 
   @Override
@@ -54,7 +54,7 @@ public final class JsonFormatConverter extends FormatConverter {
     // Kafka's JsonConverter also reads an empty message as a tombstone.
     return message.length == 0
         ? SchemaAndValue.NULL
-        : requireNonNull(rows).fromMessage(requireNonNull(messages).read(headers, message));
+        : requireNonNull(rows).fromMessage(requireNonNull(messages).read(topic, headers, message));
   }
 
   @Override

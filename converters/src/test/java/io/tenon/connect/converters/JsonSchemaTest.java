@@ -113,7 +113,6 @@ class JsonSchemaTest {
               DATE            | "08-JAN-22"                 | expected a date
               TIME            | 86400001                    | day
               TIMESTAMP       | 1700000000123456            | epoch.unit
-              TIMESTAMP       | "2023-11-14T22:13:20.1234Z" | more fractional digits
               ARRAY<INT>      | 5                           | expected an array
               MAP<INT,INT>    | [[1, 1], ["1", 2]]          | same as another
           MAP<INT,INT>    | [[1]]                       | a key and a value

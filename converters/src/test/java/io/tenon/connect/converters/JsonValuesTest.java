@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tenon.connect.localstack.fixture.OrderJsonVariants;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
@@ -77,7 +79,10 @@ class JsonValuesTest {
   void frameWithNoBodyIsNoTombstone() {
     Converter framed = json("schema.registry.url=" + Fixtures.registry().url());
 
-    assertBad(() -> framed.toConnectData(Fixtures.TOPIC, Fixtures.framed(1, "")), "blank");
+    byte[] prefix =
+        Arrays.copyOf(framed.fromConnectData(Fixtures.topic(), Schema.INT32_SCHEMA, 1), 5);
+
+    assertBad(() -> framed.toConnectData(Fixtures.TOPIC, prefix), "blank");
   }
 
   @Test

@@ -278,7 +278,8 @@ class SubjectsTest {
     assertThat(latest.get("schema").asText())
         .contains("\"id\":{\"type\":\"integer\",\"connect.type\":\"int32\",\"connect.index\":0}");
     assertThat(write(json(url, MANUAL, "use.latest.version=true"))).isEqualTo(message);
-    assertThat(json(url).toConnectData(topic, message).value()).isEqualTo(Map.of("id", 1L));
+    assertThat(json(url, "use.registered.schema=false").toConnectData(topic, message).value())
+        .isEqualTo(Map.of("id", 1L));
     assertThat(text(json(url, "schema=ID STRING").toConnectData(topic, message)))
         .isEqualTo("{ID=1}");
     assertBad(() -> readJson(json(url), "{\"id\":1}"), "magic byte");

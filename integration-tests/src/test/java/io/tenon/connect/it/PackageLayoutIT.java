@@ -29,7 +29,8 @@ class PackageLayoutIT {
           core.sink.replay core.sink.validation core.sink
 
           converters.data converters.delimited
-          converters.registry converters.json converters.avro.schema
+          converters.registry converters.json.schema converters.json
+          converters.avro.schema
           converters.avro.read converters.avro.write converters.protobuf.schema
           converters.protobuf.read converters.protobuf.write converters
 

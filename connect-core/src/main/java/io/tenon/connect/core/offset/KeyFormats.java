@@ -3,6 +3,7 @@ package io.tenon.connect.core.offset;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.core.cdc.Envelope;
+import io.tenon.connect.core.notation.FineTimeSchemas;
 import io.tenon.connect.core.record.SchemaPlans;
 import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
@@ -16,8 +17,11 @@ import org.apache.kafka.connect.sink.SinkRecord;
 final class KeyFormats {
   static final int NONE = 0;
 
+  /**
+   * A time with more digits changes the schema that a converter gives, but not the key's format.
+   */
   private final SchemaPlans<Integer> ofSchemas =
-      new SchemaPlans<>(schema -> notNone(describe(schema).hashCode()));
+      new SchemaPlans<>(schema -> notNone(describe(FineTimeSchemas.inMillis(schema)).hashCode()));
 
   /**
    * What a partition's task tells the others about its keys.

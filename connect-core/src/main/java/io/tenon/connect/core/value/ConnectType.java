@@ -94,6 +94,12 @@ public enum ConnectType {
    */
   public static final String AVRO_TYPE = "io.tenon.connect.avro.logicalType";
 
+  /**
+   * The schema parameter which says that an {@link #ISO_TIME} or {@link #ISO_TIMESTAMP} stands for
+   * Connect's own type, with more digits. Such a timestamp is an instant, as Connect's is.
+   */
+  public static final String IN_UTC = "io.tenon.connect.time.utc";
+
   private static final Map<String, ConnectType> BY_NAME =
       Stream.of(values())
           .filter(type -> type.schemaName != null)
@@ -236,9 +242,11 @@ public enum ConnectType {
       case NANO_TIMESTAMP -> value -> Epochs.wallClock(Numbers.toLong(value), ChronoUnit.NANOS);
       case MICRO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.MICROS);
       case NANO_INSTANT -> value -> Epochs.instant(Numbers.toLong(value), ChronoUnit.NANOS);
-      // These three have no zone, though their text ends with Z.
+      // These three have no zone, though their text ends with Z, unless a parameter says so.
       case ISO_DATE, ISO_TIME, ISO_TIMESTAMP ->
-          value -> Epochs.namingInfinity(value.toString()).replace("Z", "");
+          WireValues.parameter(schema, IN_UTC) == null
+              ? value -> Epochs.namingInfinity(value.toString()).replace("Z", "")
+              : value -> value;
       case MICRO_DURATION -> value -> Duration.of(Numbers.toLong(value), ChronoUnit.MICROS);
       case NANO_DURATION -> value -> Duration.ofNanos(Numbers.toLong(value));
       case VARIABLE_DECIMAL -> Numbers::toDecimal;

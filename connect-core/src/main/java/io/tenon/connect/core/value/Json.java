@@ -36,6 +36,12 @@ public final class Json {
                 textIsJson && value instanceof String text ? text : write(value, source));
       };
 
+  /**
+   * The schema parameter of JSON text that a converter cut out of a larger JSON value. Inside JSON,
+   * such text is written as the value that it was, and not as a string.
+   */
+  public static final String EMBEDDED = "io.tenon.connect.json.embedded";
+
   /** The deepest nesting of a value. */
   public static final int MAX_DEPTH = 100;
 
@@ -54,6 +60,10 @@ public final class Json {
 
   public static boolean isNested(@Nullable Object value) {
     return Rows.isRow(value) || value instanceof Collection;
+  }
+
+  public static boolean isEmbedded(@Nullable Schema schema) {
+    return schema != null && WireValues.parameter(schema, EMBEDDED) != null;
   }
 
   /** Reads JSON text as maps, lists and exact numbers. */
@@ -96,7 +106,11 @@ public final class Json {
       throw new BadRecordException("the value is nested more than " + MAX_DEPTH + " deep");
     }
     Object value = raw == null ? null : ConnectType.decoding(schema, plain -> plain).apply(raw);
-    if (value instanceof Struct struct) {
+    if (value instanceof Struct union && UnionValues.isOfJson(union.schema())) {
+      writeBranch(out, union, depth);
+    } else if (value instanceof String text && isEmbedded(schema)) {
+      write(out, read(MESSAGES, text), null, depth);
+    } else if (value instanceof Struct struct) {
       out.writeStartObject();
       for (Field field : struct.schema().fields()) {
         out.writeFieldName(field.name());
@@ -119,6 +133,15 @@ public final class Json {
       out.writeEndArray();
     } else {
       writeScalar(out, value);
+    }
+  }
+
+  private static void writeBranch(JsonGenerator out, Struct union, int depth) throws IOException {
+    Field branch = UnionValues.branchOf(union);
+    if (branch == null) {
+      out.writeNull();
+    } else {
+      write(out, union.get(branch), branch.schema(), depth + 1);
     }
   }
 

@@ -4,7 +4,10 @@ import io.tenon.connect.core.failure.BadRecordException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +21,24 @@ public final class ScalarTypes {
   private static final ValueType INT64 = Numbers.integer(Long.MIN_VALUE, Long.MAX_VALUE);
 
   private final Temporals temporals;
+  private final @Nullable Function<Instant, Object> fineTimes;
 
   public ScalarTypes(Temporals temporals) {
+    this(temporals, null);
+  }
+
+  /**
+   * A Time or a Timestamp with digits beyond its milliseconds is refused, unless {@code fineTimes}
+   * is given to make a value for it.
+   */
+  public ScalarTypes(Temporals temporals, @Nullable Function<Instant, Object> fineTimes) {
     this.temporals = temporals;
+    this.fineTimes = fineTimes;
   }
 
   /** Returns the types for one field, whose unit {@code epoch.unit} may state by name. */
   public ScalarTypes forField(String name) {
-    return new ScalarTypes(temporals.forColumn(name));
+    return new ScalarTypes(temporals.forColumn(name), fineTimes);
   }
 
   public ValueType of(Schema target) {
@@ -44,9 +57,12 @@ public final class ScalarTypes {
               Decimals.withoutBinaryError(WireValues.scaleOf(target))
                   .then(WireValues.exactDecimal(target)));
       case DATE -> days().then(days -> WireValues.date(((Long) days).intValue()));
-      case TIME -> timeOfDay(ChronoUnit.MILLIS).then(millis -> WireValues.time((Long) millis));
+      case TIME ->
+          temporals
+              .time()
+              .then(time -> inMillis(Instant.EPOCH.plus((Duration) time), WireValues::time));
       case TIMESTAMP ->
-          instant(ChronoUnit.MILLIS).then(millis -> WireValues.timestamp((Long) millis));
+          temporals.instant().then(time -> inMillis((Instant) time, WireValues::timestamp));
       default -> throw new IllegalArgumentException(target + " is no scalar");
     };
   }
@@ -97,6 +113,14 @@ public final class ScalarTypes {
 
   private ValueType instant(ChronoUnit unit) {
     return temporals.instant().then(time -> count((Instant) time, unit));
+  }
+
+  private Object inMillis(Instant time, LongFunction<Object> ofMillis) {
+    return fineTimes != null
+            && time.get(ChronoField.NANO_OF_SECOND) % 1_000_000 != 0
+            && !time.equals(Instant.MAX)
+        ? fineTimes.apply(time)
+        : ofMillis.apply(count(time, ChronoUnit.MILLIS));
   }
 
   private static long count(Instant time, ChronoUnit unit) {

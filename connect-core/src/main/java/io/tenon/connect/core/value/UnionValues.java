@@ -14,7 +14,8 @@ public final class UnionValues {
   /** The name of the schema for a union of Avro's. */
   public static final String AVRO = "io.confluent.connect.avro.Union";
 
-  private static final String JSON_SCHEMA = "io.confluent.connect.json.OneOf";
+  /** The name of the schema for a union of JSON Schema's. */
+  public static final String JSON_SCHEMA = "io.confluent.connect.json.OneOf";
 
   /** The branches of a oneof are named fields, whose names a plain column would lose. */
   private static final String PROTOBUF = "io.confluent.connect.protobuf.Union.";
@@ -45,6 +46,11 @@ public final class UnionValues {
         || name.equals(JSON_SCHEMA)
         || name.startsWith(PROTOBUF)
         || name.startsWith(GENERALIZED);
+  }
+
+  /** A union of JSON Schema's came from JSON that had only its branch, and is written so again. */
+  public static boolean isOfJson(Schema schema) {
+    return schema.type() == Schema.Type.STRUCT && JSON_SCHEMA.equals(schema.name());
   }
 
   /** Returns a type that first replaces a union by the value of the branch that is set. */

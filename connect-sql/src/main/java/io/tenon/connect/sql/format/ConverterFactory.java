@@ -153,6 +153,8 @@ final class ConverterFactory {
     }
     settings.putAll(settings(stated, relation.location(), options));
     settings.putAll(own);
+    // A script's TIME and TIMESTAMP are milliseconds, in its rows and in its state.
+    settings.put(DataOptions.FINE_TIMES, "fail");
     Converter converter = format.newConverter();
     try {
       converter.configure(settings, isKey);

@@ -2,6 +2,7 @@ package io.tenon.connect.converters.data;
 
 import io.tenon.connect.core.config.OptionException;
 import io.tenon.connect.core.config.OptionGroup;
+import io.tenon.connect.core.config.OptionValues;
 import io.tenon.connect.core.notation.Declaration;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.text.Names;
@@ -22,15 +23,26 @@ import org.jspecify.annotations.Nullable;
  *     handles
  * @param wraps whether a message holds a row of one field as a row, and not as the field's bare
  *     value
+ * @param fineTimes null unless a declared schema is read with times finer than milliseconds
+ * @param hasRegistry whether the schemas of written messages are kept in a registry
  */
 public record DataOptions(
     @Nullable Declaration declared,
     boolean wraps,
     SchemaProjector.Rules reading,
-    SchemaProjector.Rules writing) {
+    SchemaProjector.Rules writing,
+    @Nullable FineTimes fineTimes,
+    boolean hasRegistry) {
   public static final String SCHEMA = "schema";
   public static final String WRAP = "wrap.single.value";
+  public static final String FINE_TIMES = "fine.times";
+  public static final String REGISTRY_URL = "schema.registry.url";
   private static final String UNKNOWN = "unknown.fields";
+
+  private enum FineTimeHandling {
+    KEEP,
+    FAIL
+  }
 
   private enum UnknownFields {
     FAIL,
@@ -61,7 +73,14 @@ public record DataOptions(
             UnknownFields.class,
             null,
             "What to do with a field that a fixed schema lacks. Unless this is set, reading ignores"
-                + " it and writing fails.");
+                + " it, but not in a delimited line or for a registered JSON Schema, and writing"
+                + " fails.")
+        .choice(
+            FINE_TIMES,
+            FineTimeHandling.class,
+            FineTimeHandling.KEEP,
+            "What reading does with a TIME or a TIMESTAMP of `schema` that is finer than"
+                + " milliseconds.");
     Temporals.defineEpochUnit(
         group,
         "What a bare number counts where `schema` has a TIMESTAMP or a TIME. Both are written as"
@@ -80,12 +99,27 @@ public record DataOptions(
         config.getString(UNKNOWN) == null
             ? null
             : OptionGroup.chosen(config, UNKNOWN, UnknownFields.class);
-    ScalarTypes scalars = scalars(Temporals.inUtc(config), declared);
+    Temporals temporals = resolve(Temporals.inUtc(config), declared);
+    FineTimes fine =
+        declared == null
+                || OptionGroup.chosen(config, FINE_TIMES, FineTimeHandling.class)
+                    == FineTimeHandling.FAIL
+            ? null
+            : new FineTimes(declared.schema());
+    ScalarTypes read = new ScalarTypes(temporals, fine == null ? null : fine::placeholder);
+    ScalarTypes written = new ScalarTypes(temporals);
     return new DataOptions(
         declared,
         wraps,
-        new SchemaProjector.Rules(scalars, unknown == UnknownFields.FAIL, normalizer, nulls),
-        new SchemaProjector.Rules(scalars, unknown != UnknownFields.IGNORE, normalizer, nulls));
+        new SchemaProjector.Rules(read, unknown == UnknownFields.FAIL, normalizer, nulls),
+        new SchemaProjector.Rules(written, unknown != UnknownFields.IGNORE, normalizer, nulls),
+        fine,
+        !OptionValues.text(config.originals(), REGISTRY_URL).isEmpty());
+  }
+
+  /** Whether {@code unknown.fields=ignore} is set, and is not just the default for reading. */
+  public boolean ignoresUnknown() {
+    return !writing.refusesUnknown();
   }
 
   /** The option {@code schema}, or null if it is blank. */
@@ -98,9 +132,9 @@ public record DataOptions(
     }
   }
 
-  private static ScalarTypes scalars(Temporals temporals, @Nullable Declaration declared) {
+  private static Temporals resolve(Temporals temporals, @Nullable Declaration declared) {
     if (declared == null) {
-      return new ScalarTypes(temporals);
+      return temporals;
     }
     for (String column : temporals.epochUnit().namedColumns()) {
       if (!hasField(declared.schema(), column)) {
@@ -110,10 +144,9 @@ public record DataOptions(
     }
     // A message may hold a single column as a bare value, which has no field name. The column's
     // unit is therefore resolved here.
-    return new ScalarTypes(
-        declared.columns().size() == 1
-            ? temporals.forColumn(declared.columns().get(0).name())
-            : temporals);
+    return declared.columns().size() == 1
+        ? temporals.forColumn(declared.columns().get(0).name())
+        : temporals;
   }
 
   private static boolean hasField(Schema schema, String name) {

@@ -39,6 +39,13 @@ public final class FieldMatcher {
     }
   }
 
+  /** Returns a matcher for which a name in another letter case is an unknown one. */
+  public static FieldMatcher exact(Schema struct, boolean refusesUnknown) {
+    FieldMatcher matcher = new FieldMatcher(struct, refusesUnknown, name -> name);
+    matcher.loose.clear();
+    return matcher;
+  }
+
   /** Starts to match one value. */
   public Match start() {
     return new Match();

@@ -1,9 +1,14 @@
 package io.tenon.connect.converters.data;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.core.notation.Declaration;
+import io.tenon.connect.core.notation.FineTimeSchemas;
+import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Rows;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
@@ -17,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class RowAdapter {
   private final boolean wraps;
   private final @Nullable Declared declared;
+  private final @Nullable FineTimes fineTimes;
+
+  /**
+   * With a registry, projects a row that has fine times back to Connect's types. A registry would
+   * refuse the second schema and so fail the task, where only one record is at fault.
+   */
+  private final @Nullable SchemaPlans<Optional<SchemaProjector>> toMillis;
 
   /**
    * The projectors for a declared schema.
@@ -34,6 +46,9 @@ public final class RowAdapter {
 
   public RowAdapter(DataOptions options) {
     wraps = options.wraps();
+    fineTimes = options.fineTimes();
+    toMillis =
+        options.hasRegistry() ? new SchemaPlans<>(schema -> toMillis(schema, options)) : null;
     Declaration declaration = options.declared();
     if (declaration == null) {
       declared = null;
@@ -67,16 +82,19 @@ public final class RowAdapter {
     }
     Schema schema = declared.write.target();
     if (declared.column != null && !wraps) {
-      return new SchemaAndValue(schema, new Struct(schema).put(declared.column, value));
+      value = new Struct(schema).put(declared.column, value);
     }
-    return value == null ? SchemaAndValue.NULL : new SchemaAndValue(schema, value);
+    if (value == null) {
+      return SchemaAndValue.NULL;
+    }
+    return fineTimes == null ? new SchemaAndValue(schema, value) : fineTimes.finish(value);
   }
 
   /** Converts a Connect value to the content of a message. A null result means a tombstone. */
   public SchemaAndValue toMessage(@Nullable Schema given, Object value) {
     Schema schema = given == null && value instanceof Struct struct ? struct.schema() : given;
     if (declared == null) {
-      return wraps ? new SchemaAndValue(schema, value) : unwrap(schema, value);
+      return undeclared(schema, value);
     }
     Schema row = declared.write.target();
     Object projected =
@@ -88,6 +106,22 @@ public final class RowAdapter {
     return wraps || declared.column == null || projected == null
         ? new SchemaAndValue(row, projected)
         : new SchemaAndValue(declared.column.schema(), ((Struct) projected).get(declared.column));
+  }
+
+  private SchemaAndValue undeclared(@Nullable Schema given, Object row) {
+    SchemaProjector millis =
+        toMillis == null || given == null ? null : toMillis.get(given).orElse(null);
+    Schema schema = millis == null ? given : millis.target();
+    Object value = millis == null ? row : requireNonNull(millis.apply(given, row));
+    return wraps ? new SchemaAndValue(schema, value) : unwrap(schema, value);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The same schema comes back if it has no fine time.
+  private static Optional<SchemaProjector> toMillis(Schema schema, DataOptions options) {
+    Schema millis = FineTimeSchemas.inMillis(schema);
+    return millis == schema
+        ? Optional.empty()
+        : Optional.of(new SchemaProjector(millis, options.writing()));
   }
 
   /**

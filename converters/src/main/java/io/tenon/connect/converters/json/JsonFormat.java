@@ -1,9 +1,11 @@
 package io.tenon.connect.converters.json;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.converters.data.NullHandling;
-import io.tenon.connect.converters.data.SchemaProjector;
 import io.tenon.connect.converters.data.WritePlanCache;
+import io.tenon.connect.converters.json.schema.DeclaredEncodings;
 import io.tenon.connect.converters.registry.Framing;
 import io.tenon.connect.converters.registry.RegisteredSchema;
 import io.tenon.connect.converters.registry.RegistryOptions;
@@ -19,10 +21,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads and writes JSON messages, with a registry's framing if a registry is configured. JSON
- * describes itself, so only writing calls the registry.
- */
+/** Reads and writes JSON messages, with a registry's framing if a registry is configured. */
 public final class JsonFormat {
   private static final byte[] NO_PREFIX = {};
   private static final String UNCHECKED =
@@ -34,6 +33,8 @@ public final class JsonFormat {
 
   private final JsonOptions options;
   private final JsonReader reader;
+  private final @Nullable Subjects subjects;
+  private final @Nullable RegisteredJsonReader registered;
   private final JsonWriter writer;
   private final Framing framing;
   private final @Nullable WritePlanCache<Framing.EncodedId> encodedIds;
@@ -42,11 +43,11 @@ public final class JsonFormat {
       AbstractConfig config,
       boolean isKey,
       @Nullable Schema declared,
-      SchemaProjector.Rules reading,
+      DataOptions data,
       Clock clock) {
     UNSUPPORTED.enforce(config.originals());
     options = JsonOptions.of(config);
-    Subjects subjects = RegistryOptions.subjects(config, isKey, clock);
+    subjects = RegistryOptions.subjects(config, isKey, clock);
     if (subjects != null && options.envelope()) {
       throw new OptionException(
           JsonOptions.ENVELOPE, "a message has an envelope or a registry's framing, and not both");
@@ -54,17 +55,21 @@ public final class JsonFormat {
       throw new OptionException(JsonOptions.CONTENT, "use either it or " + DataOptions.SCHEMA);
     }
     int cacheSize = RegistryOptions.cacheSize(config);
-    reader = new JsonReader(options, declared, reading, cacheSize);
+    reader = new JsonReader(options, declared, data.reading(), cacheSize);
+    registered =
+        subjects != null
+                && options.usesRegistered()
+                && options.content() == null
+                && (declared == null || DeclaredEncodings.matterTo(declared))
+            ? new RegisteredJsonReader(subjects, options, data, declared, reader, cacheSize)
+            : null;
     writer = new JsonWriter(options, subjects != null);
     framing = RegistryOptions.framing(config, isKey);
     encodedIds =
         subjects == null
             ? null
             : new WritePlanCache<>(
-                cacheSize,
-                subjects.ttl(),
-                clock,
-                (topic, schema) -> encodedId(subjects, topic, schema));
+                cacheSize, subjects.ttl(), clock, (topic, schema) -> encodedId(topic, schema));
   }
 
   public static void define(OptionGroup group) {
@@ -75,9 +80,20 @@ public final class JsonFormat {
     return JsonOptions.of(config).nulls();
   }
 
-  public SchemaAndValue read(@Nullable Headers headers, byte[] message) {
-    if (encodedIds != null) {
-      return reader.read(message, framing.read(headers, message).body());
+  /** Returns the schema of the topic's latest messages, or null if the registry gives none. */
+  public @Nullable Schema registeredSchema(String topic) {
+    RegisteredSchema latest = subjects == null ? null : subjects.latestOf(topic, null);
+    return subjects == null || latest == null
+        ? null
+        : RegisteredJsonReader.connectSchema(subjects, latest);
+  }
+
+  public SchemaAndValue read(String topic, @Nullable Headers headers, byte[] message) {
+    if (subjects != null) {
+      Framing.Frame frame = framing.read(headers, message);
+      return registered == null
+          ? reader.read(message, frame.body())
+          : registered.read(topic, frame, message);
     } else if (message[0] == 0 || message[0] == 1) {
       throw new BadRecordException(
           "the message starts as a schema registry's do; set "
@@ -95,9 +111,9 @@ public final class JsonFormat {
         value);
   }
 
-  private Framing.EncodedId encodedId(Subjects subjects, String topic, @Nullable Schema schema) {
+  private Framing.EncodedId encodedId(String topic, @Nullable Schema schema) {
     String name = schema == null || schema.type() != Schema.Type.STRUCT ? null : schema.name();
-    return subjects
+    return requireNonNull(subjects)
         .forWriting(topic, name, RegisteredSchema.JSON, () -> JsonSchemas.describe(schema, options))
         .encodedId();
   }

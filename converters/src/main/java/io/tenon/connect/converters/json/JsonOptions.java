@@ -16,16 +16,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param envelope whether every message is Kafka's envelope of {@code schema} and {@code payload}
  * @param detectsEnvelope whether each message is checked for an envelope
+ * @param usesRegistered whether reading takes types from the registered JSON Schema
  * @param content the schema of messages without an envelope, from {@code schema.content}
  */
 record JsonOptions(
     boolean envelope,
     boolean detectsEnvelope,
+    boolean usesRegistered,
     @Nullable Schema content,
     DecimalFormat decimals,
     NullHandling nulls) {
   static final String ENVELOPE = "schemas.enable";
   static final String CONTENT = "schema.content";
+  private static final String USE_REGISTERED = "use.registered.schema";
   private static final String DECIMALS = "decimal.format";
   private static final String REPLACE_NULL = "replace.null.with.default";
 
@@ -50,6 +53,12 @@ record JsonOptions(
             OptionGroup.parsedBy(JsonOptions::content),
             "A schema in the envelope's notation, for reading messages that have no envelope."
                 + " `schemas.enable=false` turns it off.")
+        .optional(
+            USE_REGISTERED,
+            ConfigDef.Type.BOOLEAN,
+            true,
+            "With a registry, a message is read with the types of its JSON Schema. If false,"
+                + " reading skips the schema's id and never contacts the registry.")
         .choice(
             DECIMALS,
             DecimalFormat.class,
@@ -70,6 +79,7 @@ record JsonOptions(
     return new JsonOptions(
         Boolean.TRUE.equals(envelope),
         envelope == null,
+        config.getBoolean(USE_REGISTERED),
         turnedOff ? null : content(Objects.toString(config.getString(CONTENT), "")),
         OptionGroup.chosen(config, DECIMALS, DecimalFormat.class),
         config.getBoolean(REPLACE_NULL) ? NullHandling.REPLACE : NullHandling.KEEP);

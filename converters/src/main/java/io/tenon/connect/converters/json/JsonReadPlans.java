@@ -14,6 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class JsonReadPlans {
   private JsonReadPlans() {}
 
+  /** Plans some parts of a schema in its own way. */
+  @FunctionalInterface
+  interface Planner {
+    Planner NONE = schema -> null;
+
+    /** Returns a reader of values other than null, or null to leave the part to its type. */
+    @Nullable JsonValueReader plan(Schema schema);
+  }
+
   /**
    * The settings for reading JSON.
    *
@@ -29,7 +38,8 @@ final class JsonReadPlans {
       boolean base64Decimals,
       boolean refusesUnknown,
       NullHandling nulls,
-      AllocationLimit allocations) {
+      AllocationLimit allocations,
+      Planner planner) {
     /** Returns the settings for JSON that Kafka's JsonConverter wrote with a schema. */
     static Settings ofKafka(
         boolean refusesUnknown, NullHandling nulls, AllocationLimit allocations) {
@@ -40,7 +50,20 @@ final class JsonReadPlans {
           true,
           refusesUnknown,
           nulls,
-          allocations);
+          allocations,
+          Planner.NONE);
+    }
+
+    Settings with(Planner other) {
+      return new Settings(
+          scalars,
+          source,
+          exactEpochCounts,
+          base64Decimals,
+          refusesUnknown,
+          nulls,
+          allocations,
+          other);
     }
 
     Settings forField(String name) {
@@ -51,20 +74,26 @@ final class JsonReadPlans {
           base64Decimals,
           refusesUnknown,
           nulls,
-          allocations);
+          allocations,
+          planner);
     }
   }
 
   static JsonValueReader of(Schema schema, Settings settings) {
-    JsonValueReader present =
-        switch (schema.type()) {
-          case ARRAY -> array(of(schema.valueSchema(), settings));
-          case MAP -> new MapReader(schema, settings);
-          case STRUCT -> new StructReader(schema, settings);
-          default -> JsonScalarReaders.of(schema, settings);
-        };
+    JsonValueReader own = settings.planner.plan(schema);
+    JsonValueReader present = own == null ? byType(schema, settings) : own;
     return in ->
         in.hasToken(JsonToken.VALUE_NULL) ? settings.nulls.valueForNull(schema) : present.read(in);
+  }
+
+  /** The returned reader must not be called on a null token. */
+  static JsonValueReader byType(Schema schema, Settings settings) {
+    return switch (schema.type()) {
+      case ARRAY -> array(of(schema.valueSchema(), settings));
+      case MAP -> new MapReader(schema, settings);
+      case STRUCT -> new StructReader(schema, settings);
+      default -> JsonScalarReaders.of(schema, settings);
+    };
   }
 
   /**

@@ -19,11 +19,14 @@ final class JsonReader {
 
   private final @Nullable Schema schema;
   private final JsonValueReader reader;
-  private final AllocationLimit allocations = new AllocationLimit();
-  private final MessageParser parser = new MessageParser();
+  private final JsonReadPlans.Settings settings;
+  private final AllocationLimit allocations;
+  private final MessageParser parser;
 
   JsonReader(
       JsonOptions options, @Nullable Schema declared, SchemaProjector.Rules rules, int cacheSize) {
+    allocations = new AllocationLimit();
+    parser = new MessageParser();
     Schema content = options.content();
     JsonReadPlans.Settings kafkaSettings =
         JsonReadPlans.Settings.ofKafka(rules.refusesUnknown(), options.nulls(), allocations);
@@ -33,24 +36,37 @@ final class JsonReader {
             ? new EnvelopeReader(options.envelope(), kafkaSettings, cacheSize)
             : null;
     schema = content == null ? declared : content;
-    if (content != null) {
-      reader = JsonReadPlans.forMessage(content, kafkaSettings);
-    } else if (declared != null) {
-      boolean base64 = options.decimals() == JsonOptions.DecimalFormat.BASE64;
-      reader =
-          JsonReadPlans.forMessage(
-              declared,
-              new JsonReadPlans.Settings(
-                  rules.scalars(),
-                  describesChangeEvent(declared) ? DebeziumJson.UNKNOWN.schema() : null,
-                  false,
-                  base64,
-                  rules.refusesUnknown(),
-                  options.nulls(),
-                  allocations));
-    } else {
-      reader = SchemalessReader::read;
-    }
+    settings =
+        content != null || declared == null
+            ? kafkaSettings
+            : new JsonReadPlans.Settings(
+                rules.scalars(),
+                describesChangeEvent(declared) ? DebeziumJson.UNKNOWN.schema() : null,
+                false,
+                options.decimals() == JsonOptions.DecimalFormat.BASE64,
+                rules.refusesUnknown(),
+                options.nulls(),
+                allocations,
+                JsonReadPlans.Planner.NONE);
+    reader = schema == null ? SchemalessReader::read : JsonReadPlans.forMessage(schema, settings);
+  }
+
+  private JsonReader(JsonReader original, Schema schema, JsonReadPlans.Planner planner) {
+    this.schema = schema;
+    envelopes = original.envelopes;
+    allocations = original.allocations;
+    parser = original.parser;
+    settings = original.settings.with(planner);
+    reader = JsonReadPlans.forMessage(schema, settings);
+  }
+
+  /** Returns a reader with the same options and another schema. */
+  JsonReader readingAs(Schema other, JsonReadPlans.Planner planner) {
+    return new JsonReader(this, other, planner);
+  }
+
+  AllocationLimit allocations() {
+    return allocations;
   }
 
   /** Reads the text that starts at {@code from}. */

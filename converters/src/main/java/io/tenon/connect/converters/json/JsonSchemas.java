@@ -5,9 +5,14 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.tenon.connect.converters.data.DepthLimit;
+import io.tenon.connect.converters.json.schema.JsonTranslation;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.UnionValues;
+import io.tenon.connect.core.value.WireValues;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.IdentityHashMap;
 import java.util.Set;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -22,11 +27,19 @@ final class JsonSchemas {
 
   private final JsonOptions.DecimalFormat decimals;
   private final JsonWritePlans values;
-  private final DepthLimit nesting = new DepthLimit("the schema refers to itself, or");
+  private final DepthLimit nesting = new DepthLimit("the schema");
+
+  /**
+   * The objects that are being described, by their first fields. A Struct that refers to itself may
+   * do so through a wrapper, which has the same fields.
+   */
+  private final IdentityHashMap<Field, ObjectNode> open = new IdentityHashMap<>();
+
+  private int anchors;
 
   private JsonSchemas(JsonOptions options) {
     decimals = options.decimals();
-    values = new JsonWritePlans(decimals, options.nulls(), true);
+    values = new JsonWritePlans(options, true);
   }
 
   /** If the Connect schema is null, the result allows any value. */
@@ -39,7 +52,10 @@ final class JsonSchemas {
 
   private ObjectNode nullable(Schema schema) {
     ObjectNode present = nonNull(schema);
-    if (!schema.isOptional()) {
+    if (!schema.isOptional() || Json.isEmbedded(schema)) {
+      return present;
+    } else if (present.has("oneOf")) {
+      present.withArrayProperty("oneOf").insertObject(0).put("type", "null");
       return present;
     }
     ObjectNode either = JsonNodeFactory.instance.objectNode();
@@ -48,6 +64,35 @@ final class JsonSchemas {
   }
 
   private ObjectNode nonNull(Schema schema) {
+    ObjectNode outer = hasFields(schema) ? open.get(schema.fields().get(0)) : null;
+    if (outer != null) {
+      if (!outer.has("$id")) {
+        outer.put("$id", "#id" + ++anchors);
+      }
+      return outer.objectNode().put("$ref", outer.path("$id").asText());
+    }
+    if (Json.isEmbedded(schema)) {
+      return JsonNodeFactory.instance.objectNode();
+    }
+    return UnionValues.isOfJson(schema) ? oneOf(schema) : typed(schema);
+  }
+
+  private ObjectNode oneOf(Schema union) {
+    ObjectNode node = JsonNodeFactory.instance.objectNode();
+    nesting.enter();
+    for (Field branch : union.fields()) {
+      node.withArrayProperty("oneOf")
+          .add(nonNull(branch.schema()).put("connect.index", branch.index()));
+    }
+    nesting.leave();
+    return node;
+  }
+
+  private static boolean hasFields(Schema schema) {
+    return schema.type() == Schema.Type.STRUCT && !schema.fields().isEmpty();
+  }
+
+  private ObjectNode typed(Schema schema) {
     ObjectNode node = JsonNodeFactory.instance.objectNode().put("type", typeOf(schema));
     if (schema.name() != null) {
       node.put("title", schema.name());
@@ -77,10 +122,7 @@ final class JsonSchemas {
 
   private void addMembers(ObjectNode node, Schema schema) {
     if (schema.type() == Schema.Type.STRUCT) {
-      ObjectNode properties = node.putObject("properties");
-      for (Field field : schema.fields()) {
-        properties.set(field.name(), nullable(field.schema()).put("connect.index", field.index()));
-      }
+      addProperties(node, schema);
     } else if (schema.type() == Schema.Type.ARRAY) {
       node.set("items", nullable(schema.valueSchema()));
     } else if (schema.keySchema().type() == Schema.Type.STRING) {
@@ -90,6 +132,25 @@ final class JsonSchemas {
       entry.set("key", nullable(schema.keySchema()).put("connect.index", 0));
       entry.set("value", nullable(schema.valueSchema()).put("connect.index", 1));
     }
+  }
+
+  /**
+   * A property that its source's schema did not list is not listed here either. It varies between
+   * messages, and a registry refuses to add a property to an open object.
+   */
+  private void addProperties(ObjectNode node, Schema struct) {
+    ObjectNode properties = node.putObject("properties");
+    if (!hasFields(struct)) {
+      return;
+    }
+    open.put(struct.fields().get(0), node);
+    for (Field field : struct.fields()) {
+      if (WireValues.parameter(field.schema(), JsonTranslation.UNLISTED) == null) {
+        properties.set(
+            field.name(), nullable(field.schema()).put("connect.index", properties.size()));
+      }
+    }
+    open.remove(struct.fields().get(0));
   }
 
   private String typeOf(Schema schema) {

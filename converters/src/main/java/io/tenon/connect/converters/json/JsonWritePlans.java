@@ -9,13 +9,17 @@ import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
+import io.tenon.connect.core.value.Json;
 import io.tenon.connect.core.value.Numbers;
+import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.core.value.WireValues;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -27,17 +31,21 @@ import org.jspecify.annotations.Nullable;
 final class JsonWritePlans {
   private final JsonOptions.DecimalFormat decimals;
   private final NullHandling nulls;
-  private final boolean namedEntries;
+  private final boolean envelope;
+  private final boolean registered;
   private final SchemaPlans<JsonValueWriter> plans = new SchemaPlans<>(this::plan);
 
   /**
-   * A map whose keys are not text is written as an array. With {@code namedEntries}, its entries
-   * are Confluent's objects of {@code key} and {@code value}, and otherwise Kafka's pairs.
+   * A map whose keys are not text is written as an array. With {@code registered}, its entries are
+   * Confluent's objects of {@code key} and {@code value}, and otherwise Kafka's pairs. Unions of
+   * JSON Schema's and embedded JSON are written as they were read, except in an envelope, whose
+   * schema cannot describe that.
    */
-  JsonWritePlans(JsonOptions.DecimalFormat decimals, NullHandling nulls, boolean namedEntries) {
-    this.decimals = decimals;
-    this.nulls = nulls;
-    this.namedEntries = namedEntries;
+  JsonWritePlans(JsonOptions options, boolean registered) {
+    decimals = options.decimals();
+    nulls = options.nulls();
+    envelope = options.envelope();
+    this.registered = registered;
   }
 
   JsonValueWriter of(@Nullable Schema schema) {
@@ -53,7 +61,7 @@ final class JsonWritePlans {
       case INT64 -> (out, value) -> out.writeNumber((Long) value);
       case FLOAT32 -> (out, value) -> out.writeNumber((Float) value);
       case FLOAT64 -> new DoubleWriter();
-      case STRING -> (out, value) -> out.writeString((String) value);
+      case STRING -> text(schema);
       case BYTES -> (out, value) -> out.writeBinary(WireValues.bytes(value));
       case DECIMAL -> decimal(schema);
       case DATE -> (out, value) -> out.writeNumber(WireValues.days(value));
@@ -61,8 +69,32 @@ final class JsonWritePlans {
       case TIMESTAMP -> (out, value) -> out.writeNumber(WireValues.millis(value));
       case ARRAY -> array(new Member(schema.valueSchema()));
       case MAP -> map(schema);
-      case STRUCT -> struct(schema);
+      case STRUCT -> !envelope && UnionValues.isOfJson(schema) ? oneOf(schema) : struct(schema);
       default -> throw new IllegalStateException("unexpected Java type of " + schema);
+    };
+  }
+
+  private JsonValueWriter oneOf(Schema union) {
+    List<Member> branches =
+        union.fields().stream().map(field -> new Member(field.schema())).toList();
+    return (out, value) -> {
+      Field branch = UnionValues.branchOf((Struct) value);
+      if (branch == null) {
+        out.writeNull();
+      } else {
+        branches.get(branch.index()).write(out, ((Struct) value).get(branch));
+      }
+    };
+  }
+
+  private JsonValueWriter text(Schema schema) {
+    if (envelope || !Json.isEmbedded(schema)) {
+      return (out, value) -> out.writeString((String) value);
+    }
+    return (out, value) -> {
+      byte[] text = WireValues.utf8((String) value);
+      out.writeRawValue(
+          (String) JsonText.read(JsonText.VALUES, text, 0, text.length, JsonText::compact));
     };
   }
 
@@ -122,7 +154,7 @@ final class JsonWritePlans {
       throws IOException {
     out.writeStartArray();
     for (Map.Entry<?, ?> entry : map.entrySet()) {
-      if (namedEntries) {
+      if (registered) {
         out.writeStartObject();
         out.writeFieldName("key");
         keys.write(out, entry.getKey());

@@ -29,7 +29,7 @@ final class JsonWriter {
    */
   JsonWriter(JsonOptions options, boolean registered) {
     envelope = options.envelope();
-    plans = new JsonWritePlans(options.decimals(), options.nulls(), registered);
+    plans = new JsonWritePlans(options, registered);
   }
 
   byte[] write(byte[] prefix, @Nullable Schema schema, Object value) {

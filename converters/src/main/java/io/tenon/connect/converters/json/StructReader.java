@@ -48,6 +48,10 @@ final class StructReader implements JsonValueReader {
   private record NameLayout(SerializedString[] names, int[] indexes, List<Field> defaulted) {}
 
   StructReader(Schema schema, JsonReadPlans.Settings settings) {
+    this(schema, settings, new FieldMatcher(schema, settings.refusesUnknown(), name -> name));
+  }
+
+  StructReader(Schema schema, JsonReadPlans.Settings settings, FieldMatcher matcher) {
     this.schema = schema;
     allocations = settings.allocations();
     size = AllocationLimit.ofStruct(schema);
@@ -56,7 +60,7 @@ final class StructReader implements JsonValueReader {
         schema.fields().stream()
             .map(field -> JsonReadPlans.of(field.schema(), settings.forField(field.name())))
             .toArray(JsonValueReader[]::new);
-    matcher = new FieldMatcher(schema, settings.refusesUnknown(), name -> name);
+    this.matcher = matcher;
     expected =
         new NameLayout(
             JsonText.names(schema), IntStream.range(0, fields.length).toArray(), List.of());

@@ -2,6 +2,7 @@ package io.tenon.connect.converters.registry;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.converters.data.DataOptions;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.text.Names;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Defines the options of a converter's use of a registry, under Confluent's names. */
 public final class RegistryOptions {
-  public static final String URL = "schema.registry.url";
+  public static final String URL = DataOptions.REGISTRY_URL;
   public static final String SCHEMA_ID = "use.schema.id";
   static final String AUTO_REGISTER = "auto.register.schemas";
   static final String SCHEMA_GUID = "use.schema.guid";

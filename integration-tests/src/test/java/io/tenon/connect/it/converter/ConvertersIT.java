@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -166,6 +167,80 @@ class ConvertersIT {
             .get("id")
             .asInt();
     return "00" + HexFormat.of().toHexDigits(id) + "00";
+  }
+
+  @Test
+  void jsonSchemaOfAnotherProducerCreatesATableAcrossARestart() {
+    String schema =
+        """
+        {"$schema":"http://json-schema.org/draft-07/schema#","type":"object","required":["n"],"properties":{
+          "n":{"type":"integer"},"at":{"type":"string","format":"date-time"},"day":{"type":"string","format":"date"},
+          "opens":{"type":"string","format":"time"},"took":{"type":"string","format":"duration"},
+          "ref":{"type":["string","null"],"format":"uuid"},"any":{"type":["integer","string"]},"next":{"$ref":"#"}}}
+        """;
+    int id =
+        STACK
+            .registry()
+            .call(
+                "POST",
+                "/subjects/" + cluster.name + "-value/versions",
+                Map.of("schemaType", "JSON", "schema", schema))
+            .get("id")
+            .asInt();
+    Function<String, byte[]> framed =
+        json -> hex("00" + HexFormat.of().toHexDigits(id) + HexFormat.of().formatHex(utf8(json)));
+    start(
+        cluster.sink(
+            "auto.create=true",
+            "auto.evolve=true",
+            "key.converter=" + KAFKA,
+            "key.converter.schema=k INT",
+            "value.converter=" + JSON,
+            "value.converter.schema.registry.url=" + STACK.registry().url()));
+    send(
+        hex("00000001"),
+        framed.apply(
+            "{'n':1,'at':'2023-04-05T08:07:08.123456+02:00','day':'2023-04-05','opens':'09:30:00+02:00','took':'P1DT2H',"
+                + "'ref':'00000000-0000-0000-0000-000000000001','any':7,'next':{'n':2}}"));
+    send(hex("00000002"), framed.apply("{'at':null}"));
+    cluster.awaitCommitted(WORKER, 2);
+    WORKER.api().restartTasks(cluster.name);
+    send(hex("00000003"), framed.apply("{'n':18446744073709551615,'any':'x','unlisted':true}"));
+    cluster.awaitCommitted(WORKER, 3);
+
+    assertThat(
+            cluster.database.rows(
+                "SELECT n, at, day, opens, took, pg_typeof(ref), \"any\", next->>'n', unlisted FROM"
+                    + " t ORDER BY k"))
+        .containsExactly(
+            "1|2023-04-05 06:07:08.123456+00|2023-04-05|09:30:00+02|1 day 02:00:00|uuid|7|2|null",
+            "18446744073709551615|null|null|null|null|uuid|\"x\"|null|t");
+    assertThat(problems()).singleElement().asString().contains("$.n", "required");
+  }
+
+  @Test
+  void declaredTimesKeepAllTheirDigits() {
+    start(
+        cluster.sink(
+            "auto.create=true",
+            "db.timezone=Asia/Tokyo",
+            "key.converter=io.tenon.connect.converters.DelimitedFormatConverter",
+            "key.converter.schema=id INT, since TIMESTAMP",
+            "key.converter.delimiter=TAB",
+            "value.converter=" + JSON,
+            "value.converter.schema=at TIMESTAMP, opens TIME"));
+    send(utf8("1\t2023-01-01 00:00:00"), utf8("{'at':'2023-04-05T06:07:08.123Z','opens':'09:30'}"));
+    send(
+        utf8("2\t2023-01-01 00:00:00.000001\r\n"),
+        utf8("{'at':'2023-04-05T06:07:08.123456Z','opens':'24:00'}"));
+    send(utf8("3\t2023-01-01 00:00:00"), utf8("{'at':1680674828123,'opens':'09:30:00.000001'}"));
+    cluster.awaitCommitted(WORKER, 3);
+
+    assertThat(cluster.database.rows("SELECT since, at, opens FROM t ORDER BY id"))
+        .containsExactly(
+            "2023-01-01 09:00:00|2023-04-05 15:07:08.123|09:30:00",
+            "2023-01-01 09:00:00.000001|2023-04-05 15:07:08.123456|24:00:00",
+            "2023-01-01 09:00:00|2023-04-05 15:07:08.123|09:30:00.000001");
   }
 
   @Test

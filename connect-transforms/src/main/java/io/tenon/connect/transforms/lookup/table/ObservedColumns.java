@@ -1,6 +1,8 @@
 package io.tenon.connect.transforms.lookup.table;
 
+import io.tenon.connect.converters.json.schema.JsonTranslation;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.notation.FineTimeSchemas;
 import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Json;
 import java.util.ArrayList;
@@ -138,7 +140,20 @@ public final class ObservedColumns {
             && later.inValue
             && joinColumns.stream().anyMatch(later.name::equalsIgnoreCase)
         ? earlier
-        : later;
+        : new Entry(later.name, commonType(earlier.schema, later.schema), later.inValue);
+  }
+
+  /**
+   * A later type replaces an earlier one, unless a converter chose either for one message's value.
+   * The column must then hold the values of both.
+   */
+  private static @Nullable Schema commonType(@Nullable Schema earlier, @Nullable Schema later) {
+    if (earlier == null || later == null || earlier.equals(later)) {
+      return later;
+    } else if (JsonTranslation.isAmended(earlier) || JsonTranslation.isAmended(later)) {
+      return JsonTranslation.AMENDED_TEXT;
+    }
+    return FineTimeSchemas.inMillis(earlier).equals(later) ? earlier : later;
   }
 
   private List<Entry> entries(RecordColumns key, RecordColumns value) {

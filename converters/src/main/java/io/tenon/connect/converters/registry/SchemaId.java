@@ -37,6 +37,14 @@ public record SchemaId(int number, @Nullable UUID guid) {
     }
   }
 
+  /** With no registry, only the messages of the configured id can be read. */
+  public void requireFixed(int fixedId) {
+    if (!equals(of(fixedId))) {
+      throw new BadRecordException(
+          "the message's schema has " + this + ", which is not " + RegistryOptions.SCHEMA_ID);
+    }
+  }
+
   public int length() {
     return guid == null ? 1 + Integer.BYTES : 1 + 2 * Long.BYTES;
   }

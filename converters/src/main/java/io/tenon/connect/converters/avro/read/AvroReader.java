@@ -83,13 +83,7 @@ public final class AvroReader {
   private Plan plan(PlanKey source) {
     Subjects subjects = schemas.subjects();
     if (subjects == null) {
-      if (!source.id.equals(SchemaId.of(schemas.fixedId()))) {
-        throw new BadRecordException(
-            "the message's schema has "
-                + source.id
-                + ", which is not "
-                + RegistryOptions.SCHEMA_ID);
-      }
+      source.id.requireFixed(schemas.fixedId());
       org.apache.avro.Schema avro = requireNonNull(schemas.configured());
       Schema declared = schemas.options().fixed() == null ? schemas.declared() : null;
       return plan(

@@ -106,13 +106,7 @@ public final class ProtobufReader {
   private Plan plan(PlanKey source) {
     Subjects subjects = schemas.subjects();
     if (subjects == null) {
-      if (!source.id.equals(SchemaId.of(schemas.fixedId()))) {
-        throw new BadRecordException(
-            "the message's schema has "
-                + source.id
-                + ", which is not "
-                + RegistryOptions.SCHEMA_ID);
-      }
+      source.id.requireFixed(schemas.fixedId());
       return requireNonNull(fixed);
     }
     RegisteredSchema registered = subjects.byId(source.topic, source.id);

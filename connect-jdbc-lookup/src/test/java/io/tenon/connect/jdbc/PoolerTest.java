@@ -19,7 +19,7 @@ class PoolerTest {
   void batchIsOneStatementAndLeavesNothingInTheSession() {
     db.execute(
         """
-        CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1); CREATE TABLE statements (timeout text);
+        CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (499); CREATE TABLE statements (timeout text);
         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS
           $$BEGIN INSERT INTO statements VALUES (current_setting('statement_timeout')); RETURN NULL; END$$;
         CREATE TRIGGER note AFTER INSERT ON t EXECUTE FUNCTION note()

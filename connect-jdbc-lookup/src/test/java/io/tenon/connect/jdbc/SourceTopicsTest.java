@@ -42,6 +42,13 @@ class SourceTopicsTest {
   }
 
   @Test
+  void tableThatIsNamedAsAnothersQualifiedNameKeepsItsTopic() {
+    create("mail", "public_mail");
+
+    assertThat(topics(db.source(BY_ID), 2)).containsExactlyInAnyOrder("p-mail", "p-public_mail");
+  }
+
+  @Test
   void namesThatEscapingJoinsOrMakesTooLongGetAChecksum() {
     create("\"a b\"", "\"a+b\"", '"' + "é".repeat(31) + '"');
 

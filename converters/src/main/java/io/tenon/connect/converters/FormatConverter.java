@@ -3,9 +3,12 @@ package io.tenon.connect.converters;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.converters.data.WindowAdapter;
+import io.tenon.connect.converters.json.schema.JsonTranslation;
+import io.tenon.connect.converters.registry.IncompatibleSchemaException;
 import io.tenon.connect.core.config.ConverterDefinition;
 import io.tenon.connect.core.config.PluginVersion;
 import io.tenon.connect.core.failure.BadRecordException;
+import io.tenon.connect.core.failure.MisconfigurationException;
 import io.tenon.connect.core.failure.TaskFailure;
 import io.tenon.connect.core.format.KeyWindow;
 import java.util.Map;
@@ -113,6 +116,14 @@ public abstract class FormatConverter implements Converter, Versioned {
               : windows.write(value, key -> write(topic, headers, key.schema(), key.value()));
       requireNonNull(metrics).written.increment();
       return message;
+    } catch (IncompatibleSchemaException e) {
+      String problem = String.valueOf(e.getMessage());
+      throw classify(
+          "Writing",
+          topic,
+          schema != null && JsonTranslation.hasAmendedPart(schema)
+              ? new BadRecordException("the record does not fit its JSON Schema, and " + problem)
+              : new MisconfigurationException(problem));
     } catch (ClassCastException e) {
       throw classify(
           "Writing",

@@ -22,6 +22,7 @@ import java.util.Map;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.storage.Converter;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,22 @@ class AvroDeclaredTest {
     assertThat(text(read)).isEqualTo(row);
     assertThat(converter.fromConnectData(TOPIC, read.schema(), read.value()))
         .isEqualTo(bytes(message));
+  }
+
+  @Test
+  void unsignedNumberThatDebeziumHasWrappedIsNotTakenForANegativeOne() {
+    Schema unsigned =
+        SchemaBuilder.int64().parameter("__debezium.source.column.type", "BIGINT UNSIGNED").build();
+    Struct row = Fixtures.struct("V", "n", unsigned, -1L);
+    String topic = Fixtures.topic();
+    byte[] message = Fixtures.registered().fromConnectData(topic, row.schema(), row);
+
+    assertThat(
+            Fixtures.text(
+                Fixtures.registered("schema=n DECIMAL(20,0)").toConnectData(topic, message)))
+        .isEqualTo("{n=18446744073709551615}");
+    Fixtures.assertBad(
+        () -> Fixtures.registered("schema=n BIGINT").toConnectData(topic, message), "$.n");
   }
 
   @Test

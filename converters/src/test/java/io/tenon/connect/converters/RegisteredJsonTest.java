@@ -127,6 +127,21 @@ class RegisteredJsonTest {
   }
 
   @Test
+  void recordThatChangesItsOwnSchemaIsBadWhereAnotherSubjectRefusesThat() {
+    int id = register(topic + "-value", "'type':'object','properties':{'n':{'type':'number'}}");
+    SchemaAndValue usual = read(id, "{'n':1.5}");
+    SchemaAndValue wide = read(id, "{'n':0.12345678901234567890}");
+    Converter avro = Fixtures.registered();
+    String copy = Fixtures.topic();
+    avro.fromConnectData(copy, usual.schema(), usual.value());
+    Fixtures.registry()
+        .call("PUT", "/config/" + copy + "-value", Map.of("compatibility", "BACKWARD"));
+
+    Fixtures.assertBad(
+        () -> avro.fromConnectData(copy, wide.schema(), wide.value()), "compatibility");
+  }
+
+  @Test
   void referencesAreFollowedInTheRegistryAndTheDocument() {
     register(topic + "-money", "'definitions':{'cents':{'type':'integer','connect.type':'int32'}}");
     int id =

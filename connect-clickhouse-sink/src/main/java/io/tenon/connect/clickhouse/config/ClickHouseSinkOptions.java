@@ -119,6 +119,7 @@ public record ClickHouseSinkOptions(
                 SRID,
                 ConfigDef.Type.INT,
                 WGS_84,
+                ConfigDef.Range.atLeast(0),
                 "The SRID of the geo columns, which store none. A geometry with another is a bad"
                     + " record.")
             .optional(

@@ -54,6 +54,15 @@ public final class MySqlIntegers {
     return decimal.build();
   }
 
+  /** Whether a value must be restored to mean the same in a schema of the same Connect type. */
+  public static boolean differ(Schema source, Schema target) {
+    return (wraps(source) && !wraps(target)) || (isYear(source) && !isYear(target));
+  }
+
+  private static boolean isYear(Schema schema) {
+    return ConnectType.YEAR.schemaName().equals(schema.name());
+  }
+
   /** Returns a coercion that restores a value of the schema, and then applies {@code next}. */
   static Coercion restoring(@Nullable Schema schema, Coercion next) {
     if (schema == null) {
@@ -61,7 +70,7 @@ public final class MySqlIntegers {
     } else if (wraps(schema)) {
       return value -> next.apply(value instanceof Long bits && bits < 0 ? unsigned(bits) : value);
     }
-    return ConnectType.YEAR.schemaName().equals(schema.name())
+    return isYear(schema)
         ? value ->
             next.apply(value instanceof Number year && year.longValue() == YEAR_ZERO ? 0 : value)
         : next;

@@ -59,7 +59,7 @@ final class TopicNames {
   String nameOf(TableId table, Function<TableId, @Nullable String> stored) {
     String kept = stored.apply(table);
     if (kept == null) {
-      return table.isQuery() ? table.name() : unclaimedName(table);
+      return table.isQuery() ? table.name() : unclaimedName(table, stored);
     }
     for (TableId other : others(kept, table)) {
       String theirs = stored.apply(other);
@@ -86,10 +86,10 @@ final class TopicNames {
     return routed != null && Records.isTopicName(routed) ? topic : escaped(topic);
   }
 
-  private String unclaimedName(TableId table) {
+  private String unclaimedName(TableId table, Function<TableId, @Nullable String> stored) {
     for (String name : List.of(table.name(), table.qualified())) {
       String topic = topic(name);
-      if (others(name, table).isEmpty()
+      if (others(name, table).stream().noneMatch(other -> mayUse(other, name, stored.apply(other)))
           && !isListedTwice(name)
           && (Records.isTopicName(topic) || !topic.equals(escaped(topic)))) {
         return name;
@@ -102,6 +102,14 @@ final class TopicNames {
     return name.substring(0, Math.min(room, name.length()))
         + "-"
         + HexFormat.of().toHexDigits((int) checksum.getValue());
+  }
+
+  /** A table needs its qualified name only if its offset has it, or its bare name is contested. */
+  private boolean mayUse(TableId table, String name, @Nullable String stored) {
+    return claim(table.name()).equals(claim(name))
+        || (stored != null && claim(stored).equals(claim(name)))
+        || isListedTwice(table.name())
+        || !others(table.name(), table).isEmpty();
   }
 
   /** A listed table that does not exist yet already counts as a namesake. */

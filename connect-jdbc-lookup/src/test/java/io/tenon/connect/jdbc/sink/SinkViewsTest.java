@@ -54,6 +54,22 @@ class SinkViewsTest {
   }
 
   @Test
+  void ruleGetsTheColumnsThatTheViewComputes() {
+    db.execute(
+        BASE
+            + """
+            CREATE VIEW t AS SELECT code AS id, upper(v) AS v FROM base;
+            CREATE RULE store AS ON INSERT TO t DO INSTEAD INSERT INTO base VALUES (lower(NEW.v), NEW.id)
+            """);
+
+    db.upsertSink("insert.mode=insert", "delete.enabled=false")
+        .add(2, "{'id':2,'v':'NEW'}")
+        .flush();
+
+    assertThat(db.rows("SELECT v FROM base WHERE code = 2")).containsExactly("new");
+  }
+
+  @Test
   void viewThatHidesTheKeyOrCannotBeUpdatedIsRefused() {
     db.execute(
         BASE

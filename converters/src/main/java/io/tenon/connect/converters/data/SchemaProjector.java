@@ -7,6 +7,7 @@ import io.tenon.connect.core.record.SchemaPlans;
 import io.tenon.connect.core.value.Coercion;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.MySqlIntegers;
 import io.tenon.connect.core.value.Rows;
 import io.tenon.connect.core.value.ScalarTypes;
 import io.tenon.connect.core.value.TypeMismatch;
@@ -130,7 +131,8 @@ public final class SchemaProjector {
     return source != null
         && source.type() == into.type()
         && ConnectType.logicalOf(source) == ConnectType.logicalOf(into)
-        && ConnectType.logicalOf(into) != ConnectType.DECIMAL;
+        && ConnectType.logicalOf(into) != ConnectType.DECIMAL
+        && !MySqlIntegers.differ(source, into);
   }
 
   private static @Nullable Object member(Coercion coercion, Schema into, @Nullable Object value) {

@@ -165,8 +165,10 @@ public final class RegistryClient {
                   ? "register it first"
                   : "check " + RegistryOptions.URL + ", whose path must be that of Confluent's API";
         };
-    throw new MisconfigurationException(
-        doing + ", " + transport + " answered " + response + "; " + advice);
+    String problem = doing + ", " + transport + " answered " + response + "; " + advice;
+    throw response.status() == 409
+        ? new IncompatibleSchemaException(problem)
+        : new MisconfigurationException(problem);
   }
 
   private static RegisteredSchema withId(RegisteredSchema schema, JsonNode response) {

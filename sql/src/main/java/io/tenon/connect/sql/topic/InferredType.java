@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tenon.connect.core.notation.TypeNotation;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.Json;
+import io.tenon.connect.core.value.MySqlIntegers;
 import io.tenon.connect.core.value.UnionValues;
 import io.tenon.connect.sql.type.DataType;
 import java.util.ArrayDeque;
@@ -42,6 +43,9 @@ public final class InferredType {
   private String of(Schema schema, int depth) {
     if (depth >= Json.MAX_DEPTH) {
       throw new IllegalArgumentException("it is nested more than " + Json.MAX_DEPTH + " deep");
+    }
+    if (MySqlIntegers.wraps(schema)) {
+      return of(MySqlIntegers.unwrapped(schema), depth);
     }
     ConnectType type = ConnectType.of(schema);
     return switch (type) {

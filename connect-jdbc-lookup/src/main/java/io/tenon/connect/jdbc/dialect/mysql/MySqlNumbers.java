@@ -106,7 +106,7 @@ final class MySqlNumbers {
       String text = value instanceof String given ? given : null;
       if (packed) {
         return littleEndian(Scalars.toBytes(value));
-      } else if (text != null && isBitString(text, length)) {
+      } else if (text != null && isBitString(text, length, mayBeBase64)) {
         return new BigInteger(text, 2);
       }
       return text != null && mayBeBase64 && text.length() % 4 == 0
@@ -115,8 +115,9 @@ final class MySqlNumbers {
     };
   }
 
-  private static boolean isBitString(String text, int length) {
-    return (text.length() == length || text.startsWith("0"))
+  private static boolean isBitString(String text, int length, boolean mayBeBase64) {
+    boolean isPacked = mayBeBase64 && text.length() == (length + 23) / 24 * 4;
+    return (text.length() == length || (text.startsWith("0") && !isPacked))
         && text.chars().allMatch(digit -> digit == '0' || digit == '1');
   }
 

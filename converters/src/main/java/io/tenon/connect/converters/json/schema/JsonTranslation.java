@@ -3,8 +3,12 @@ package io.tenon.connect.converters.json.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.core.value.WireValues;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +48,23 @@ public final class JsonTranslation {
   public static boolean isAmended(Schema type) {
     return WireValues.parameter(type, UNLISTED) != null
         || WireValues.parameter(type, WIDENED) != null;
+  }
+
+  /** Whether the schema, or any type in it, {@linkplain #isAmended is amended}. */
+  public static boolean hasAmendedPart(Schema root) {
+    Set<Schema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Deque<Schema> unseen = new ArrayDeque<>(List.of(root));
+    while (!unseen.isEmpty()) {
+      Schema type = unseen.pop();
+      if (isAmended(type)) {
+        return true;
+      } else if (type.type() == Schema.Type.STRUCT && seen.add(type)) {
+        type.fields().forEach(field -> unseen.push(field.schema()));
+      } else if (type.type() == Schema.Type.ARRAY || type.type() == Schema.Type.MAP) {
+        unseen.push(type.valueSchema());
+      }
+    }
+    return false;
   }
 
   /** Returns null if the JSON Schema gives a message no type, so that it is read without one. */

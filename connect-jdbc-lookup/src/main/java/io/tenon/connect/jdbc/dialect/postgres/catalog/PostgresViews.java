@@ -22,11 +22,13 @@ public final class PostgresViews {
   /** The deepest chain of views that is followed. */
   private static final int MAX_DEPTH = 16;
 
-  // 12 stands for INSERT and UPDATE. The trigger's bits are INSTEAD OF and INSERT.
+  // 12 stands for INSERT and UPDATE. The trigger's bits are INSTEAD OF and INSERT. A rule that
+  // replaces an insert counts as such a trigger.
   private static final String UPDATABLE =
       """
       SELECT r.ev_action::text,
         EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 68 = 68)
+          OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '3' AND is_instead)
       FROM pg_class c JOIN pg_rewrite r ON r.ev_class = c.oid AND r.ev_type = '1'
       WHERE c.oid = to_regclass(?) AND c.relkind = 'v'
         AND pg_relation_is_updatable(c.oid, true) & 12 = 12

@@ -3,6 +3,7 @@ package io.tenon.connect.converters;
 import static java.util.Objects.requireNonNull;
 
 import io.tenon.connect.converters.data.DataOptions;
+import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.converters.data.RowAdapter;
 import io.tenon.connect.converters.protobuf.read.ProtobufReader;
 import io.tenon.connect.converters.protobuf.schema.ProtobufOptions;
@@ -49,7 +50,7 @@ public final class ProtobufFormatConverter extends FormatConverter {
   void setUp(AbstractConfig config, boolean isKey) {
     Subjects subjects = RegistryOptions.subjects(config, isKey, Clock.SYSTEM);
     ProtobufOptions options = ProtobufOptions.of(config, subjects != null);
-    DataOptions data = DataOptions.of(config, isKey, ProtobufOptions::scrub, options.nulls());
+    DataOptions data = DataOptions.of(config, isKey, FieldMatcher::scrub, options.nulls());
     rows = new RowAdapter(data);
     ProtobufSchemaSource schemas =
         new ProtobufSchemaSource(

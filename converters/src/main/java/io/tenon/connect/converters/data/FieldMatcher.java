@@ -1,7 +1,10 @@
 package io.tenon.connect.converters.data;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Names;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +47,12 @@ public final class FieldMatcher {
     FieldMatcher matcher = new FieldMatcher(struct, refusesUnknown, name -> name);
     matcher.loose.clear();
     return matcher;
+  }
+
+  /** Spells a name as Confluent's converters do under {@code scrub.invalid.names}. */
+  public static String scrub(String name) {
+    String encoded = URLEncoder.encode(name, UTF_8).replaceAll("\\W", "_");
+    return encoded.isEmpty() || Character.isDigit(encoded.charAt(0)) ? "x" + encoded : encoded;
   }
 
   /** Starts to match one value. */

@@ -1,11 +1,10 @@
 package io.tenon.connect.converters.avro.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.text.Names;
-import java.net.URLEncoder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.avro.NameValidator;
@@ -17,16 +16,11 @@ import org.apache.avro.NameValidator;
 public final class AvroNames {
   private AvroNames() {}
 
-  static String scrub(String name) {
-    String encoded = URLEncoder.encode(name, UTF_8).replaceAll("\\W", "_");
-    return encoded.isEmpty() || Character.isDigit(encoded.charAt(0)) ? "x" + encoded : encoded;
-  }
-
   static String ofField(String name, boolean scrubs) {
     if (!scrubs && !isLegal(name)) {
       throw forbidden("field", name);
     }
-    return scrubs ? scrub(name) : name;
+    return scrubs ? FieldMatcher.scrub(name) : name;
   }
 
   public static String ofType(String fullName, boolean scrubs) {
@@ -36,7 +30,7 @@ public final class AvroNames {
     if (!scrubs && !isLegal(parts.get(parts.size() - 1))) {
       throw forbidden("schema", fullName);
     }
-    return scrubs ? parts.stream().map(AvroNames::scrub).collect(joining(".")) : fullName;
+    return scrubs ? parts.stream().map(FieldMatcher::scrub).collect(joining(".")) : fullName;
   }
 
   static void check(String fullName) {

@@ -1,5 +1,6 @@
 package io.tenon.connect.converters.avro.schema;
 
+import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.converters.data.NullHandling;
 import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
@@ -116,7 +117,7 @@ public record AvroOptions(
 
   /** Returns a field's name as it is spelled in the Avro schema. */
   public String normalizeName(String name) {
-    return scrubsNames ? AvroNames.scrub(name) : name;
+    return scrubsNames ? FieldMatcher.scrub(name) : name;
   }
 
   private static org.apache.avro.@Nullable Schema fixed(String text) {

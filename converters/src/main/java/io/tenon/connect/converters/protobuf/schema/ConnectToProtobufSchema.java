@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.tenon.connect.converters.data.DepthLimit;
+import io.tenon.connect.converters.data.FieldMatcher;
 import io.tenon.connect.core.value.ConnectType;
 import io.tenon.connect.core.value.WireValues;
 import java.util.ArrayList;
@@ -81,7 +82,7 @@ public final class ConnectToProtobufSchema {
     if (fullName.contains(".")) {
       text.append(
           Stream.of(fullName.substring(0, fullName.lastIndexOf('.')).split("\\.", -1))
-              .map(ProtobufOptions::scrub)
+              .map(FieldMatcher::scrub)
               .collect(joining(".", "package ", ";\n")));
     }
     if (!imports.isEmpty()) {
@@ -169,7 +170,7 @@ public final class ConnectToProtobufSchema {
   private void field(
       StringBuilder body, String name, Schema schema, int number, Set<String> names, Use use) {
     Map<String, String> params = new LinkedHashMap<>();
-    String legal = unique(ProtobufOptions.scrub(name), names);
+    String legal = unique(FieldMatcher.scrub(name), names);
     if (!legal.equals(name)) {
       params.put(MetaParams.FIELD, name);
     }
@@ -337,7 +338,7 @@ public final class ConnectToProtobufSchema {
 
   /** A message must not be named as a keyword or a scalar type is, and all those are lower case. */
   private static String simpleName(String fullName) {
-    String name = ProtobufOptions.scrub(fullName.substring(fullName.lastIndexOf('.') + 1));
+    String name = FieldMatcher.scrub(fullName.substring(fullName.lastIndexOf('.') + 1));
     return FieldTypes.isKeyword(name) ? name + "_" : name;
   }
 }

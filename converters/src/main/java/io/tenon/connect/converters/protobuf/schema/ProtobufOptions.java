@@ -1,6 +1,5 @@
 package io.tenon.connect.converters.protobuf.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tenon.connect.converters.data.DataOptions;
@@ -9,7 +8,6 @@ import io.tenon.connect.core.config.OptionGroup;
 import io.tenon.connect.core.config.UnsupportedOptions;
 import io.tenon.connect.core.failure.BadRecordException;
 import io.tenon.connect.core.value.Temporals;
-import java.net.URLEncoder;
 import java.util.Map;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -189,12 +187,6 @@ public record ProtobufOptions(
         nulls,
         temporals,
         direction);
-  }
-
-  /** Spells a name as Confluent's converter does under {@code scrub.invalid.names}. */
-  public static String scrub(String name) {
-    String encoded = URLEncoder.encode(name, UTF_8).replaceAll("\\W", "_");
-    return encoded.isEmpty() || Character.isDigit(encoded.charAt(0)) ? "x" + encoded : encoded;
   }
 
   private static void check(String text) {
